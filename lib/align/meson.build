@@ -1,0 +1,1 @@
+core_sources += files('five_point.cpp')

@@ -1,0 +1,61 @@
+#include "detect/cascade.hpp"
+
+#include <algorithm>
+
+#include "model/store.hpp"
+
+namespace agelens {
+namespace {
+
+constexpr std::string_view kFinderSuffix = ".finder.agm";
+constexpr std::string_view kRefinerSuffix = ".refiner.agm";
+
+Detection mean_of(const Detection& a, const Detection& b) {
+  Detection mean{{(a.box.tl() + b.box.tl()) / 2, (a.box.br() + b.box.br()) / 2},
+                 {},
+                 (a.confidence + b.confidence) / 2};
+  for (size_t i = 0; i < mean.landmarks.size(); ++i) {
+    mean.landmarks[i] = (a.landmarks[i] + b.landmarks[i]) / 2;
+  }
+  return mean;
+}
+
+}  // namespace
+
+CascadeFiles CascadeFiles::locate(const std::string& model) {
+  const std::filesystem::path finder = locate_model(model, std::string(kFinderSuffix));
+  std::string stem = finder.string();
+  if (stem.ends_with(kFinderSuffix)) stem.resize(stem.size() - kFinderSuffix.size());
+  return {finder, stem.append(kRefinerSuffix)};
+}
+
+std::vector<Detection> Cascade::propose(const Luma& picture, float min_size, float threshold) {
+  std::vector<Detection> proposals;
+  pyramid_.shape(picture.size(), min_size);
+  pyramid_.update(picture);
+  for (const auto& [level, factor] : pyramid_.levels()) {
+    finder_.scan(level, {{}, level.size()}, static_cast<float>(factor), threshold, proposals);
+  }
+  keep_best(proposals, 0.45F, 4 * kMaxFaces);
+  return proposals;
+}
+
+std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings& settings) {
+  std::vector<Detection> faces;
+  const float doubtful = std::clamp(settings.threshold / 4, 0.04F, 0.1F);
+  for (const Detection& proposal : propose(picture, settings.min_size, doubtful)) {
+    const Detection first = refiner_.refine(picture, proposal.box);
+    if (first.confidence < settings.threshold / 4) continue;
+    // A still can afford a second, centred look, and a mirrored one.
+    Detection face =
+        mean_of(refiner_.refine(picture, first.box), refiner_.refine(picture, first.box, true));
+    face.confidence = 0.8F * face.confidence + 0.2F * proposal.confidence;
+    if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
+      faces.push_back(face);
+    }
+  }
+  keep_best(faces, 0.35F, kMaxFaces);
+  return faces;
+}
+
+}  // namespace agelens

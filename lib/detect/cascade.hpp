@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "detect/finder.hpp"
+#include "detect/pyramid.hpp"
+#include "detect/refiner.hpp"
+#include "detect/still_detector.hpp"
+
+namespace agelens {
+
+/// The files of a detection model: NAME.finder.agm and, beside it, NAME.refiner.agm.
+struct CascadeFiles {
+  std::filesystem::path finder;
+  std::filesystem::path refiner;
+
+  /// `model` is a shipped name or the finder's path. Throws Error.
+  static CascadeFiles locate(const std::string& model);
+};
+
+/// The finder proposes; the refiner decides and places.
+class Cascade : public StillDetector {
+ public:
+  explicit Cascade(const CascadeFiles& files) : finder_(files.finder), refiner_(files.refiner) {}
+
+  std::vector<Detection> detect(const Luma& picture, const StillSettings& settings) override;
+
+  /// The finder's proposals alone, over all sizes from `min_size`.
+  std::vector<Detection> propose(const Luma& picture, float min_size, float threshold);
+
+  Refiner& refiner() { return refiner_; }
+
+ private:
+  Finder finder_;
+  Refiner refiner_;
+  Pyramid pyramid_;
+};
+
+}  // namespace agelens

@@ -1,0 +1,1 @@
+core_sources += files('cascade.cpp', 'detection.cpp', 'finder.cpp', 'pyramid.cpp', 'refiner.cpp', 'still_detector.cpp')

@@ -1,0 +1,38 @@
+#include "detect/refiner.hpp"
+
+#include <algorithm>
+
+#include "model/store.hpp"
+
+namespace agelens {
+namespace {
+
+std::shared_ptr<const nn::Engine> build(const ModelFile& file) {
+  nn::Network network = nn::Network::from(file);
+  network.expect({Refiner::kSide, Refiner::kSide}, {1, 1}, Refiner::kOutputs);
+  return std::make_shared<nn::Engine>(std::move(network));
+}
+
+}  // namespace
+
+Refiner::Refiner(const std::filesystem::path& model)
+    : runner_(shared_model<nn::Engine>(model, "refiner", build)) {}
+
+Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored) {
+  const Placement place = mirrored ? placement(guess).mirrored(kSide) : placement(guess);
+  crop(frame, place, patch_);
+  normalise(patch_);
+  const auto* out = runner_.run(patch_).ptr<float>();
+  const auto bounded = [&](size_t index) { return std::clamp(out[index], -1.5F, 1.5F); };
+  const auto point = [&](size_t index) {
+    return place.to_frame(cv::Point2f(bounded(index), bounded(index + 1)) * kFace +
+                          cv::Point2f(kSide, kSide) / 2);
+  };
+  const cv::Size2f size(std::exp(bounded(3)), std::exp(bounded(4)));
+  Detection face{box_around(point(1), size * size_of(guess)), {}, sigmoid(out[0])};
+  for (size_t i = 0; i < face.landmarks.size(); ++i) face.landmarks[i] = point(5 + 2 * i);
+  if (mirrored) swap_sides(face.landmarks);
+  return face;
+}
+
+}  // namespace agelens

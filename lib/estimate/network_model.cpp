@@ -1,0 +1,57 @@
+#include "estimate/network_model.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "align/five_point.hpp"
+#include "base/error.hpp"
+#include "model/model_file.hpp"
+
+namespace agelens {
+
+class NetworkModel::Estimator : public AgeEstimator {
+ public:
+  explicit Estimator(std::shared_ptr<const NetworkModel> model)
+      : model_(std::move(model)),
+        runner_(model_->engine_),
+        patch_(model_->side_, model_->side_, CV_8U) {}
+
+  AgeReading read(const Luma& frame, const Detection& face, Effort effort) override {
+    const Placement place = align_five_points(face.landmarks, patch_.cols);
+    const int looks = effort == Effort::kStill ? 2 : 1;
+    std::array<float, kAges> probabilities{};
+    for (int look = 0; look < looks; ++look) {
+      crop(frame, look == 0 ? place : place.mirrored(patch_.cols), patch_);
+      normalise(patch_);
+      const std::span logits(runner_.run(patch_).ptr<float>(), kAges);
+      const float highest = std::ranges::max(logits);
+      for (float& logit : logits) logit = std::exp(logit - highest);
+      const float total = std::reduce(logits.begin(), logits.end()) * static_cast<float>(looks);
+      for (int age = 0; age < kAges; ++age) probabilities[age] += logits[age] / total;
+    }
+    return AgeReading::of_distribution(probabilities).widened(model_->widen_[0], model_->widen_[1]);
+  }
+
+ private:
+  std::shared_ptr<const NetworkModel> model_;
+  nn::Runner runner_;
+  cv::Mat patch_;
+};
+
+NetworkModel::NetworkModel(const ModelFile& file)
+    : engine_(std::make_shared<nn::Engine>(nn::Network::from(file))),
+      side_(file.info.at("side")),
+      widen_(file.info.at("widen")) {
+  const auto sound = [](float factor) { return factor > 0 && factor < 100; };
+  if (side_ < 16 || side_ > 256 || !std::ranges::all_of(widen_, sound)) {
+    throw Error("its crop or calibration is out of range");
+  }
+  engine_->network().expect({side_, side_}, {1, 1}, kAges);
+}
+
+std::unique_ptr<AgeEstimator> NetworkModel::estimator() const {
+  return std::make_unique<Estimator>(
+      std::static_pointer_cast<const NetworkModel>(shared_from_this()));
+}
+
+}  // namespace agelens

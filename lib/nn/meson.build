@@ -1,0 +1,2 @@
+core_sources += files('network.cpp', 'runner.cpp')
+core_needs += [cpp.find_library('dnnl'), dependency('openmp')]

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "estimate/age_reading.hpp"
+
+namespace agelens {
+
+/// Combines one track's readings.
+///
+/// It averages quantiles rather than multiplying distributions: frames of one person share that
+/// person's error, so the interval settles at the width of the best frames and not at zero.
+class Smoother {
+ public:
+  void add(const AgeReading& reading, float quality);
+
+  [[nodiscard]] int samples() const { return samples_; }
+  /// These two need a sample.
+  [[nodiscard]] const AgeReading& belief() const { return belief_; }
+  [[nodiscard]] const AgeReading& latest() const { return latest_; }
+
+ private:
+  struct Entry {
+    AgeReading reading;
+    float weight;
+  };
+  std::vector<Entry> history_;  ///< By rising age; bounded.
+  AgeReading belief_;
+  AgeReading latest_;
+  int samples_ = 0;
+};
+
+}  // namespace agelens

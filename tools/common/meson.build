@@ -1,0 +1,1 @@
+tools_dep = declare_dependency(include_directories: '..', dependencies: [learn_dep, cli11])

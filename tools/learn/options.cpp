@@ -1,0 +1,7 @@
+#include "agelens/commands.hpp"
+
+namespace agelens {
+
+void add_learning_commands(CLI::App& /*app*/, int& /*status*/) {}
+
+}  // namespace agelens

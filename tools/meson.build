@@ -1,0 +1,11 @@
+subdir('common')
+subdir('archive')
+subdir('learn')
+subdir('watch')
+
+agelens = executable('agelens', 'agelens/main.cpp',
+  dependencies: [archive_command_dep, learn_command_dep, watch_command_dep],
+  install: true)
+
+subdir('bench')
+subdir('trainer')

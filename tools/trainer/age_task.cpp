@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <opencv2/imgcodecs.hpp>
+#include <sstream>
+
+#include "align/five_point.hpp"
+#include "base/error.hpp"
+#include "detect/still_detector.hpp"
+#include "estimate/network_model.hpp"
+#include "learn/calibrate.hpp"
+#include "learn/degrade.hpp"
+#include "model/model_file.hpp"
+#include "photos.hpp"
+
+namespace agelens::trainer {
+namespace {
+
+constexpr int kSide = 96;
+constexpr int kLastAge = NetworkModel::kAges - 1;
+
+/// The first source's labels are real ages, and the model answers in its terms.
+enum Source : uint8_t { kAppa, kUtk, kFairFace };
+
+struct AgedFace {
+  cv::Mat grey;
+  Landmarks landmarks;
+  cv::Range ages;  ///< Both ends included.
+  Source source;
+};
+
+/// The first two columns of one of the sets' own label files.
+std::map<std::string, std::string> read_ages(const std::filesystem::path& path) {
+  std::ifstream in(path);
+  std::string line;
+  if (!std::getline(in, line)) throw Error(fmt::format("{}: cannot be read", path.string()));
+  std::map<std::string, std::string> ages;
+  for (std::string file; std::getline(in, file, ',') && std::getline(in, line);) {
+    ages[file] = line.substr(0, line.find(','));
+  }
+  return ages;
+}
+
+cv::Range fairface_bin(const std::string& label) {
+  if (label == "0-2") return {0, 2};
+  if (label == "03-Sep" || label == "3-9") return {3, 9};
+  if (label == "Oct-19") return {10, 19};
+  if (label == "more than 70") return {70, 85};
+  return {std::stoi(label), std::stoi(label) + 9};
+}
+
+cv::Range exactly(const std::string& label) {
+  const int age = std::min(std::stoi(label), kLastAge);
+  return {age, age};
+}
+
+class AgeTask : public Task {
+ public:
+  AgeTask(const Sources& sources, bool open) : open_(open) {
+    const auto bins = read_ages(sources.sets / "fairface/train.csv");
+    for (const Photo& photo : read_photos(sources.shared / "labels/fairface-landmarks.txt",
+                                          sources.sets / "fairface", "train/")) {
+      if (!photo.faces.empty())
+        add({photo.grey, photo.faces[0].landmarks, fairface_bin(bins.at(photo.name)), kFairFace});
+    }
+    if (!open) {
+      for (const Photo& photo :
+           read_photos(sources.shared / "labels/utkface-landmarks.txt", sources.sets / "utkface")) {
+        if (!photo.faces.empty())
+          add({photo.grey, photo.faces[0].landmarks, exactly(photo.name), kUtk});
+      }
+    }
+    add_appa(sources);
+    fmt::print("{} faces, {} held out\n", train_.size(), held_out_.size());
+  }
+
+  [[nodiscard]] Design design() const override {
+    return {.kind = "age",
+            .loss = Loss::kAge,
+            .side = kSide,
+            .targets = age_target::kSize,
+            .packing = {.block = 4, .margin = 2},
+            .wirings = {{.outputs = 32, .kernel = 2, .padding = 0},
+                        {.outputs = 32, .source = 0},
+                        {.outputs = 64, .stride = 2, .source = 1},
+                        {.outputs = 64, .source = 2},
+                        {.outputs = 64, .source = 3, .skip = 2},
+                        {.outputs = 128, .stride = 2, .source = 4},
+                        {.outputs = 128, .source = 5},
+                        {.outputs = 128, .source = 6, .skip = 5},
+                        {.outputs = 160, .stride = 2, .source = 7},
+                        {.outputs = 128, .padding = 0, .source = 8},
+                        {.outputs = NetworkModel::kAges, .kernel = 1, .padding = 0, .source = 9}}};
+  }
+
+  void draw(Split split, cv::RNG& random, cv::Mat& patch, std::span<float> target) const override {
+    const AgedFace& face = split == Split::kTrain ? train_.draw(random) : any_of(held_out_, random);
+    if (split == Split::kTrain) {
+      augment(face, random, patch);
+    } else {
+      crop(Luma::of(face.grey), align_five_points(face.landmarks, kSide), patch);
+    }
+    normalise(patch);
+    target[age_target::kYoungest] = static_cast<float>(face.ages.start);
+    target[age_target::kOldest] = static_cast<float>(face.ages.end);
+    target[age_target::kSource] = open_ ? kAppa : face.source;
+  }
+
+  /// Calibrates the interval on the held-out people, each sharp and degraded.
+  void finish(ModelFile& file) const override {
+    file.info.update({{"method", "network"}, {"side", kSide}, {"widen", {1, 1}}});
+    const auto estimator = AgeModel::from(file)->estimator();
+    std::vector<AgeReading> readings;
+    std::vector<float> ages;
+    cv::RNG random(1);
+    for (const AgedFace& face : held_out_) {
+      for (const float share : {0.0F, 0.0F, 1.0F, 1.0F}) {
+        cv::Mat picture = face.grey.clone();
+        degrade_at_random(picture, share, frontal_eye_distance(face.landmarks) / 10, random);
+        readings.push_back(
+            estimator->read(Luma::of(picture), {{}, face.landmarks}, Effort::kStill));
+        ages.push_back(static_cast<float>(face.ages.start));
+      }
+    }
+    file.info["widen"] = fit_widening(readings, ages);
+    fmt::print("interval widened by {}\n", file.info["widen"].dump());
+  }
+
+ private:
+  void add(const AgedFace& face) {
+    // Real ages are few and count most. Children and the old are rare, and matter.
+    constexpr std::array kSourceWeights = {2.6, 0.85, 1.0};
+    const bool rare = face.ages.end < 20 || face.ages.start >= 60;
+    train_.add(face, kSourceWeights[face.source] * (rare ? 1.25 : 1));
+  }
+
+  void add_appa(const Sources& sources) {
+    const auto detector = make_still_detector(sources.detector);
+    int index = 0;
+    for (const auto& [name, age] : read_ages(sources.shared / "appa/train.csv")) {
+      const bool held_out = index++ % 8 == 0;
+      if (open_ && !held_out) continue;
+      const cv::Mat grey = cv::imread(sources.shared / "appa" / name, cv::IMREAD_GRAYSCALE);
+      if (grey.empty()) throw Error(fmt::format("{}: cannot be read", name));
+      const auto faces = detector->detect(Luma::of(grey), {.threshold = 0.3F});
+      const Detection* subject = subject_of(faces, grey.size());
+      if (subject == nullptr) continue;
+      const AgedFace face{grey, subject->landmarks, exactly(age), kAppa};
+      held_out ? held_out_.push_back(face) : add(face);
+    }
+  }
+
+  static void augment(const AgedFace& face, cv::RNG& random, cv::Mat& patch) {
+    const Placement exact = align_five_points(face.landmarks, kSide);
+    const cv::Point2f centre =
+        exact.to_frame({kSide / 2.0F + normal(random, 2.2F), kSide / 2.0F + normal(random, 2.2F)});
+    const float turn = std::atan2(exact.across.y, exact.across.x) + normal(random, 0.09F);
+    const Placement place = Placement::around(
+        centre, patch.size(), exact.scale() * std::exp(normal(random, 0.06F)), turn);
+    crop(Luma::of(face.grey), perturbed(place, patch.size(), 0.05F, random), patch);
+    if (chance(random, 0.3F)) {  // A hand, a brim or the frame's edge; it also hinders memorising.
+      const cv::Size2f size(random.uniform(16.0F, 48.0F), random.uniform(16.0F, 48.0F));
+      const cv::Rect cover =
+          cv::Rect(box_around(anywhere(patch.size(), random), size)) & cv::Rect({}, patch.size());
+      patch(cover).setTo(random.uniform(30, 200));
+    }
+    degrade_at_random(patch, 0.5F, 5.0F, random);
+  }
+
+  bool open_;
+  Urn<AgedFace> train_;
+  std::vector<AgedFace> held_out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_age_task(const Sources& sources, bool open) {
+  return std::make_unique<AgeTask>(sources, open);
+}
+
+}  // namespace agelens::trainer

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <opencv2/core.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nn/network.hpp"
+
+namespace agelens::trainer {
+
+/// Where the data lie.
+struct Sources {
+  std::filesystem::path sets;    ///< The unpacked large sets: fairface/, wider-train/, ...
+  std::filesystem::path shared;  ///< The folder that holds appa/ and labels/.
+  /// The detector that screens backgrounds, mines false finds and aligns APPA-REAL. Empty for
+  /// the very first finder and refiner.
+  std::string detector;
+};
+
+enum class Loss : uint8_t { kFinder, kRefiner, kAge };
+enum class Split : uint8_t { kTrain, kHeldOut };
+
+/// A network's shape, and the size of its samples.
+struct Design {
+  std::string kind;
+  Loss loss;
+  int side;
+  int targets;  ///< Floats a sample.
+  nn::Packing packing;
+  std::vector<nn::Wiring> wirings;
+};
+
+/// What one network is to learn. Knows nothing of LibTorch.
+class Task {
+ public:
+  virtual ~Task() = default;
+
+  [[nodiscard]] virtual Design design() const = 0;
+  /// Draws one augmented sample. `target` comes zeroed.
+  virtual void draw(Split split, cv::RNG& random, cv::Mat& patch,
+                    std::span<float> target) const = 0;
+  /// Completes the file of the quantised network.
+  virtual void finish(ModelFile& /*file*/) const {}
+};
+
+std::unique_ptr<Task> make_finder_task(const Sources& sources);
+std::unique_ptr<Task> make_refiner_task(const Sources& sources);
+/// An open model learns from FairFace alone.
+std::unique_ptr<Task> make_age_task(const Sources& sources, bool open);
+
+/// The layouts of the targets, which the tasks write and the losses read.
+namespace finder_target {
+/// For each cell; then the four box values.
+enum : uint8_t { kIsFace, kWeight, kBox, kSize = kBox + 4 };
+}  // namespace finder_target
+namespace refiner_target {
+/// Then the four box values and the ten of the landmarks.
+enum : uint8_t { kIsFace, kHasLandmarks, kBox, kLandmarks = kBox + 4, kSize = kLandmarks + 10 };
+}  // namespace refiner_target
+namespace age_target {
+enum : uint8_t { kYoungest, kOldest, kSource, kSize };
+inline constexpr int kSources = 3;
+}  // namespace age_target
+
+}  // namespace agelens::trainer
