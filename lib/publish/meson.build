@@ -1,0 +1,2 @@
+core_sources += files('broker.cpp', 'mqtt_client.cpp', 'mqtt_connection.cpp', 'outbox.cpp', 'topic.cpp')
+core_needs += dependency('libmosquitto')
