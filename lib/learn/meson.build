@@ -1,1 +1,1 @@
-learn_sources += files('calibrate.cpp', 'degrade.cpp')
+learn_sources += files('calibrate.cpp', 'degrade.cpp', 'fit_focus.cpp')
