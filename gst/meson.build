@@ -1,0 +1,19 @@
+# For programs that read or write records on buffers, or read events from a bus.
+agemeta_needs = [core_dep, gst]
+agemeta_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: agemeta_needs,
+  link_with: static_library('agemeta',
+    'meta/age_meta.cpp', 'meta/event_message.cpp', 'meta/fields.cpp', 'meta/regions.cpp',
+    dependencies: agemeta_needs))
+
+# For programs that hold the elements themselves: see elements/register.hpp.
+elements_dep = declare_dependency(
+  dependencies: agemeta_dep,
+  link_with: static_library('elements', 'elements/register.cpp', dependencies: agemeta_dep))
+
+plugin = shared_module('gstagelens', 'plugin.cpp',
+  dependencies: elements_dep,
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+build_env.prepend('GST_PLUGIN_PATH', meson.current_build_dir())

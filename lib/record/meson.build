@@ -1,0 +1,1 @@
+core_sources += files('events.cpp', 'geometry.cpp', 'json_read.cpp', 'json_write.cpp', 'names.cpp')

@@ -1,0 +1,272 @@
+#include "meta/age_meta.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <mutex>
+#include <set>
+
+#include "base/error.hpp"
+#include "image/luma.hpp"
+#include "meta/fields.hpp"
+#include "meta/regions.hpp"
+#include "record/geometry.hpp"
+#include "record/names.hpp"
+
+namespace agelens {
+namespace {
+
+// A face's box stands twice on a buffer, in `box` and in its region meta, and either may be edited.
+// The field `written` packs what both were, which tells the edited one from the stale one.
+using PackedBox = std::array<uint16_t, 4>;
+
+uint64_t pack(const cv::Rect_<uint16_t>& box) {
+  return std::bit_cast<uint64_t>(PackedBox{box.x, box.y, box.width, box.height});
+}
+
+cv::Rect2f unpack(uint64_t packed) {
+  const auto box = std::bit_cast<PackedBox>(packed);
+  return cv::Rect(box[0], box[1], box[2], box[3]);
+}
+
+/// By more than `slack` pixels.
+bool differs(const cv::Rect2f& a, const cv::Rect2f& b, float slack) {
+  return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.width - b.width),
+                   std::abs(a.height - b.height)}) > slack;
+}
+
+void append(std::vector<float>& numbers, const cv::Rect2f& box) {
+  numbers.insert(numbers.end(), {box.x, box.y, box.width, box.height});
+}
+
+std::vector<cv::Rect2f> boxes_of(const std::vector<float>& numbers) {
+  if (numbers.size() % 4 != 0) throw Error("a box has four numbers");
+  std::vector<cv::Rect2f> boxes;
+  for (size_t i = 0; i < numbers.size(); i += 4) {
+    boxes.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3]);
+  }
+  return boxes;
+}
+
+OwnedStructure face_structure(const Face& face, const cv::Rect& written) {
+  OwnedStructure structure(gst_structure_new_empty("face"));
+  FieldWriter fields(structure.get());
+  fields.set("track", face.track);
+  fields.set("box", std::array{face.box.x, face.box.y, face.box.width, face.box.height});
+  fields.set("confidence", face.confidence);
+  fields.set("zones", face.zones);
+  fields.set("landmarks", std::bit_cast<std::array<float, 10>>(face.landmarks));
+  if (face.focus) {
+    OwnedStructure focus(gst_structure_new_empty("focus"));
+    FieldWriter(focus.get()).set("score", face.focus->score);
+    FieldWriter(focus.get()).set("group", name_of(face.focus->group));
+    fields.set("focus", std::move(focus));
+  }
+  if (face.quality) fields.set("quality", *face.quality);
+  if (face.age) fields.set("age", *face.age, true);
+  fields.set("written", pack(written));
+  return structure;
+}
+
+/// Applies an edit of the face's region, or of its `box` field.
+void apply_edits(Face& face, const cv::Rect2f& written, const Region* region, cv::Size frame) {
+  const bool region_edited = region != nullptr && differs(box_of(*region), written, 0);
+  if (!region_edited && !differs(face.box, written, 2)) return;
+  const cv::Rect2f edited = region_edited ? box_of(*region) : face.box;
+  face.box = written;
+  move_box(face, whole_pixels(edited, frame));
+}
+
+Face face_of(const FieldReader& fields, const FaceRegions& regions, cv::Size frame) {
+  Face face;
+  face.track = fields.id("track");
+  const std::vector<cv::Rect2f> box = boxes_of(fields.coordinates("box"));
+  const std::vector<float> points = fields.coordinates("landmarks");
+  if (box.size() != 1 || box[0].empty() || points.size() != 2 * face.landmarks.size()) {
+    throw Error("a face has one box and five landmarks");
+  }
+  face.box = box[0];
+  for (size_t i = 0; i < face.landmarks.size(); ++i) {
+    face.landmarks[i] = {points[2 * i], points[2 * i + 1]};
+  }
+  face.confidence = fields.up_to("confidence", 1);
+  face.zones = fields.texts("zones");
+  if (fields.has("focus")) {
+    const FieldReader focus = fields.child("focus");
+    face.focus = Focus{focus.up_to("score", 100), named<BlurGroup>(focus.text("group"))};
+  }
+  if (fields.has("quality")) face.quality = fields.up_to("quality", 1);
+  face.age = fields.optional_age("age");
+  const cv::Rect2f written = fields.has("written") ? unpack(fields.id("written"))
+                                                   : cv::Rect2f(whole_pixels(face.box, frame));
+  apply_edits(face, written, regions.find(face.track, written), frame);
+  return face;
+}
+
+FrameRecord record_of(GstCustomMeta* meta, const FaceRegions& regions) {
+  const FieldReader fields(gst_custom_meta_get_structure(meta));
+  FrameRecord record{.source = fields.text("source"),
+                     .frame = fields.count("frame"),
+                     .pts = fields.optional_number("pts"),
+                     .utc = fields.optional_number("utc"),
+                     .width = fields.integer("width"),
+                     .height = fields.integer("height"),
+                     .clock = fields.number("clock"),
+                     .live = fields.ids("live"),
+                     .doubtful = boxes_of(fields.coordinates("doubtful"))};
+  if (std::min(record.width, record.height) < 1 ||
+      std::max(record.width, record.height) > kMaxSide) {
+    throw Error("the frame's size is out of range");
+  }
+  for (const FieldReader& face : fields.children("faces")) {
+    record.faces.push_back(face_of(face, regions, {record.width, record.height}));
+  }
+  return record;
+}
+
+/// `written` has the box of each face's region.
+void fill(GstCustomMeta* meta, const FrameRecord& record, const std::vector<cv::Rect>& written) {
+  FieldWriter fields(gst_custom_meta_get_structure(meta));
+  fields.set("source", record.source);
+  fields.set("frame", record.frame);
+  fields.set("pts", record.pts);
+  fields.set("utc", record.utc);
+  fields.set("width", record.width);
+  fields.set("height", record.height);
+  std::vector<OwnedStructure> faces;
+  faces.reserve(record.faces.size());
+  for (const Face& face : record.faces)
+    faces.push_back(face_structure(face, written[faces.size()]));
+  fields.set("faces", std::move(faces));
+  fields.set("clock", record.clock);
+  fields.set("live", record.live);
+  std::vector<float> doubtful;
+  for (const cv::Rect2f& box : record.doubtful) append(doubtful, box);
+  fields.set("doubtful", doubtful);
+}
+
+GstCustomMeta* meta_for_writing(GstBuffer* buffer) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kAgeMetaName);
+  return meta != nullptr ? meta : gst_buffer_add_custom_meta(buffer, kAgeMetaName);
+}
+
+/// When the picture's shape changes, `videoscale` either stretches it or adds borders, and does not
+/// say which. The record assumes the first; this lets masks cover the second too.
+void doubt_borders(FrameRecord& record, const GstVideoInfo& from, const GstVideoInfo& to) {
+  const auto shape = [](const GstVideoInfo& info) {
+    return static_cast<float>(info.width) * info.par_n / info.par_d / info.height;
+  };
+  const float ratio = shape(from) / shape(to);
+  if (!(std::abs(ratio - 1) > 0.02F)) return;
+  const cv::Size2f share(std::min(ratio, 1.0F), std::min(1 / ratio, 1.0F));
+  std::vector<cv::Rect2f> boxes = record.doubtful;
+  for (const Face& face : record.faces) boxes.push_back(face.box);
+  for (const cv::Rect2f& box : boxes) {
+    record.doubtful.emplace_back(box.x * share.width + to.width * (1 - share.width) / 2,
+                                 box.y * share.height + to.height * (1 - share.height) / 2,
+                                 box.width * share.width, box.height * share.height);
+  }
+}
+
+void scale_meta(GstBuffer* to, GstCustomMeta* meta, GstBuffer* from,
+                const GstVideoMetaTransform& scale) {
+  const GstVideoInfo& in = *scale.in_info;
+  const GstVideoInfo& out = *scale.out_info;
+  const FaceRegions regions(from);
+  FrameRecord record = record_of(meta, regions);
+  if (record.width != in.width || record.height != in.height) throw Error("a stale record");
+  // The regions scale themselves, with this arithmetic.
+  std::vector<cv::Rect> written;
+  for (const Face& face : record.faces) {
+    const Region* region = regions.find(face.track, face.box);
+    const cv::Rect_<int64_t> box = region != nullptr && !differs(box_of(*region), face.box, 2)
+                                       ? cv::Rect(box_of(*region))
+                                       : whole_pixels(face.box, {in.width, in.height});
+    written.emplace_back(box.x * out.width / in.width, box.y * out.height / in.height,
+                         box.width * out.width / in.width, box.height * out.height / in.height);
+  }
+  rescale(record, {out.width, out.height});
+  doubt_borders(record, in, out);
+  fill(meta_for_writing(to), record, written);
+}
+
+void copy_meta(GstBuffer* to, GstCustomMeta* meta) {
+  const GstStructure* original = gst_custom_meta_get_structure(meta);
+  GstStructure* copy = gst_custom_meta_get_structure(meta_for_writing(to));
+  if (copy == original) return;
+  gst_structure_remove_all_fields(copy);
+  for (int i = 0; i < gst_structure_n_fields(original); ++i) {
+    const char* name = gst_structure_nth_field_name(original, i);
+    gst_structure_set_value(copy, name, gst_structure_get_value(original, name));
+  }
+}
+
+gboolean transform_meta(GstBuffer* to, GstCustomMeta* meta, GstBuffer* from, GQuark type,
+                        gpointer data, gpointer /*user_data*/) try {
+  if (GST_META_TRANSFORM_IS_COPY(type)) {
+    copy_meta(to, meta);
+  } else if (GST_VIDEO_META_TRANSFORM_IS_SCALE(type)) {
+    scale_meta(to, meta, from, *static_cast<GstVideoMetaTransform*>(data));
+  } else {
+    return FALSE;
+  }
+  return TRUE;
+} catch (const std::exception&) {
+  return FALSE;
+}
+
+/// Removes the regions of the meta's faces that `record` no longer has.
+void remove_stale_regions(GstBuffer* buffer, GstCustomMeta* meta, const FrameRecord& record) try {
+  const std::vector<FieldReader> old =
+      FieldReader(gst_custom_meta_get_structure(meta)).children("faces");
+  std::set<int> stale;
+  for (const FieldReader& face : old) stale.insert(region_id(face.id("track")));
+  for (const Face& face : record.faces) stale.erase(region_id(face.track));
+  if (stale.empty()) return;
+  const FaceRegions regions(buffer);
+  for (Region* region : regions.all()) {
+    if (stale.contains(region->id)) gst_buffer_remove_meta(buffer, &region->meta);
+  }
+} catch (const Error&) {  // A malformed meta names no regions.
+}
+
+}  // namespace
+
+void register_age_meta() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // The plugin and a program may each hold this code.
+    if (gst_meta_get_info(kAgeMetaName) != nullptr) return;
+    std::array<const char*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+                                    GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
+    gst_meta_register_custom(kAgeMetaName, tags.data(), transform_meta, nullptr, nullptr);
+  });
+}
+
+std::optional<FrameRecord> read_record(GstBuffer* buffer) try {
+  register_age_meta();
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kAgeMetaName);
+  if (meta == nullptr) return std::nullopt;
+  return record_of(meta, FaceRegions(buffer));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+void write_record(GstBuffer* buffer, const FrameRecord& record) {
+  register_age_meta();
+  GstCustomMeta* old = gst_buffer_get_custom_meta(buffer, kAgeMetaName);
+  if (old != nullptr) remove_stale_regions(buffer, old, record);
+  const FaceRegions regions(buffer);
+  std::vector<cv::Rect> written;
+  for (const Face& face : record.faces) {
+    const cv::Rect box =
+        written.emplace_back(whole_pixels(face.box, {record.width, record.height}));
+    Region* region = regions.find(face.track, box);
+    // Before our first meta, a region elsewhere with this id is another detector's.
+    if (old == nullptr && region != nullptr && overlap(box_of(*region), box) == 0) region = nullptr;
+    place_region(buffer, region, face.track, box);
+  }
+  fill(meta_for_writing(buffer), record, written);
+}
+
+}  // namespace agelens
