@@ -1,0 +1,1 @@
+core_sources += files('still_analyser.cpp')

@@ -22,6 +22,10 @@ Detection mean_of(const Detection& a, const Detection& b) {
 
 }  // namespace
 
+float agreed_confidence(const Detection& proposal, const Detection& refined) {
+  return 0.8F * refined.confidence + 0.2F * proposal.confidence;
+}
+
 CascadeFiles CascadeFiles::locate(const std::string& model) {
   const std::filesystem::path finder = locate_model(model, std::string(kFinderSuffix));
   std::string stem = finder.string();
@@ -49,7 +53,7 @@ std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings&
     // A still can afford a second, centred look, and a mirrored one.
     Detection face =
         mean_of(refiner_.refine(picture, first.box), refiner_.refine(picture, first.box, true));
-    face.confidence = 0.8F * face.confidence + 0.2F * proposal.confidence;
+    face.confidence = agreed_confidence(proposal, face);
     if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
       faces.push_back(face);
     }

@@ -18,6 +18,9 @@ struct CascadeFiles {
   static CascadeFiles locate(const std::string& model);
 };
 
+/// One confidence from the two networks', which err in different places.
+float agreed_confidence(const Detection& proposal, const Detection& refined);
+
 /// The finder proposes; the refiner decides and places.
 class Cascade : public StillDetector {
  public:

@@ -1,1 +1,1 @@
-core_sources += files('focus_model.cpp')
+core_sources += files('assessor.cpp', 'focus_model.cpp')

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,5 +71,13 @@ struct FrameRecord {
   /// Where a face may be that `faces` leaves out: lost tracks, and finds not yet confirmed.
   std::vector<cv::Rect2f> doubtful;
 };
+
+/// Drops what a stage keeps for tracks that are no longer live.
+template <class State>
+void forget_ended(std::map<TrackId, State>& states, const FrameRecord& record) {
+  std::erase_if(states, [&](const auto& entry) {
+    return std::ranges::find(record.live, entry.first) == record.live.end();
+  });
+}
 
 }  // namespace agelens

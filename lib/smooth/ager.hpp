@@ -37,7 +37,12 @@ class Ager {
     Smoother smoother;
     float best_quality = 0;
     double read_at = 0;
+    double seen_at = 0;
     int frames_since = 0;
+    /// The face was out of sight, or read as someone else, and no reading has vouched for it since.
+    bool in_doubt = false;
+
+    void take(const AgeReading& reading, float quality);
   };
   static float urgency(const Track& track, float quality, double clock,
                        const AgeSettings& settings);

@@ -15,7 +15,9 @@ class Smoother {
   void add(const AgeReading& reading, float quality);
 
   [[nodiscard]] int samples() const { return samples_; }
-  /// These two need a sample.
+  /// These three need a sample.
+  /// The median of the belief, held still against small changes.
+  [[nodiscard]] float years() const { return years_; }
   [[nodiscard]] const AgeReading& belief() const { return belief_; }
   [[nodiscard]] const AgeReading& latest() const { return latest_; }
 
@@ -27,6 +29,7 @@ class Smoother {
   std::vector<Entry> history_;  ///< By rising age; bounded.
   AgeReading belief_;
   AgeReading latest_;
+  float years_ = 0;
   int samples_ = 0;
 };
 

@@ -1,0 +1,1 @@
+core_sources += files('appearance.cpp', 'follower.cpp', 'searcher.cpp', 'tracker.cpp')

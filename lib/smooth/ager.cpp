@@ -1,0 +1,124 @@
+#include "smooth/ager.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "focus/assessor.hpp"
+
+namespace agelens {
+namespace {
+
+/// Adaptive reading: what a stream may spend, beyond each track's first reading.
+constexpr double kReadingsASecond = 18;
+constexpr double kReadingsASecondAFace = 0.5;
+constexpr double kBurst = 6;
+constexpr size_t kReadingsAFrame = 12;
+constexpr float kAtOnce = 1000;
+/// Seconds out of sight after which the face may be another's.
+constexpr double kAbsence = 0.25;
+
+/// Whether two readings can hardly be of one person.
+bool disagree(const AgeReading& a, const AgeReading& b) {
+  const AgeReading& younger = a.years() < b.years() ? a : b;
+  const AgeReading& older = a.years() < b.years() ? b : a;
+  return younger.high() < older.years() && older.low() > younger.years() &&
+         older.years() - younger.years() > 5 + 0.2F * younger.years();
+}
+
+}  // namespace
+
+Age published(const AgeReading& belief, float instant, int samples, float limit) {
+  Age age{.years = belief.years(),
+          .low = static_cast<int>(std::min(std::round(belief.low()), std::floor(belief.years()))),
+          .high = static_cast<int>(std::max(std::round(belief.high()), std::ceil(belief.years()))),
+          .instant = instant,
+          .samples = samples};
+  if (limit > 0) {
+    const Verdict verdict = static_cast<float>(age.low) >= limit   ? Verdict::kOver
+                            : static_cast<float>(age.high) < limit ? Verdict::kUnder
+                                                                   : Verdict::kUnsure;
+    age.limit = {belief.probability_under(limit), verdict};
+  }
+  return age;
+}
+
+void Ager::Track::take(const AgeReading& reading, float quality) {
+  const bool other = smoother.samples() > 0 && disagree(smoother.belief(), reading);
+  // One such reading is an outlier, and a poor frame proves nothing. But a good one after a doubt
+  // means that the track has passed to someone else, whose age must not blend with the last.
+  if (other && in_doubt && quality >= 0.4F * best_quality) {
+    smoother = {};
+    best_quality = 0;
+    in_doubt = false;
+  } else {
+    in_doubt = other;
+  }
+  smoother.add(reading, quality);
+  best_quality = std::max(best_quality, quality);
+  frames_since = 0;
+}
+
+/// A track is due from 1 on.
+float Ager::urgency(const Track& track, float quality, double clock, const AgeSettings& settings) {
+  const int samples = track.smoother.samples();
+  if (samples == 0) return kAtOnce + quality;
+  if (settings.interval > 0) return track.frames_since >= settings.interval ? kAtOnce : 0;
+  const double settled = samples < 8 ? 0.12 : samples < 16 ? 0.3 : 1.5;
+  const double period = track.in_doubt || quality > 1.2F * track.best_quality ? 0.06 : settled;
+  const double worth = std::min(1.0F, 0.2F + quality / std::max(track.best_quality, 1e-3F));
+  return static_cast<float>(
+      std::min(std::abs(clock - track.read_at) / period * worth, kAtOnce / 2.0));
+}
+
+void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& record) {
+  forget_ended(tracks_, record);
+  const double clock = record.clock;
+  const double elapsed = std::abs(clock - clock_);
+  credit_ = std::min(kBurst, credit_ + elapsed * (kReadingsASecond +
+                                                  kReadingsASecondAFace *
+                                                      static_cast<double>(record.faces.size())));
+
+  due_.clear();
+  for (Face& face : record.faces) {
+    Track& track = tracks_[face.track];
+    if (track.smoother.samples() > 0 && clock_ - track.seen_at >= kAbsence) track.in_doubt = true;
+    track.seen_at = clock;
+    ++track.frames_since;
+    if (!face.quality) face.quality = quality_of(face, frame.size());
+    if (!(*face.quality >= settings.min_quality)) continue;
+    if (const float need = urgency(track, *face.quality, clock, settings); need >= 1)
+      due_.emplace_back(need, &face);
+  }
+  clock_ = clock;
+
+  std::ranges::sort(due_, std::greater{}, &std::pair<float, Face*>::first);
+  for (size_t i = 0; i < due_.size(); ++i) {
+    const auto [need, face] = due_[i];
+    if (settings.interval == 0 && (i == kReadingsAFrame || (need < kAtOnce && credit_ < 1))) {
+      deferred_ += due_.size() - i;
+      break;
+    }
+    Track& track = tracks_[face->track];
+    track.take(estimator_->read(frame, *face, Effort::kFrame), *face->quality);
+    track.read_at = clock;
+    credit_ = std::max(0.0, credit_ - 1);
+    ++readings_;
+  }
+
+  for (Face& face : record.faces) {
+    const Track& track = tracks_[face.track];
+    const Smoother& smoother = track.smoother;
+    face.age.reset();
+    if (smoother.samples() == 0) continue;
+    Age age = published(settings.smoothing ? smoother.belief() : smoother.latest(),
+                        smoother.latest().years(), smoother.samples(), settings.limit);
+    if (settings.smoothing) {
+      age.years =
+          std::clamp(smoother.years(), static_cast<float>(age.low), static_cast<float>(age.high));
+      if (track.in_doubt && age.limit) age.limit->verdict = Verdict::kUnsure;
+    }
+    face.age = age;
+  }
+}
+
+}  // namespace agelens

@@ -1,0 +1,51 @@
+#include "smooth/smoother.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace agelens {
+namespace {
+
+constexpr size_t kHistory = 32;
+/// Old readings slowly give way, so that a long track is not ruled by its first minute.
+constexpr float kFading = 0.99F;
+/// The published age stays put while the mean is within this many years of it.
+constexpr float kSlack = 0.6F;
+
+}  // namespace
+
+void Smoother::add(const AgeReading& reading, float quality) {
+  const auto years_of = [](const Entry& entry) { return entry.reading.years(); };
+  for (Entry& entry : history_) entry.weight *= kFading;
+  if (history_.size() == kHistory)
+    history_.erase(std::ranges::min_element(history_, {}, &Entry::weight));
+  history_.insert(std::ranges::upper_bound(history_, reading.years(), {}, years_of),
+                  {reading, quality * quality + 1e-4F});
+  latest_ = reading;
+
+  float rest = 0;
+  for (const Entry& entry : history_) rest += entry.weight / 2;
+  const auto middle = std::find_if(history_.begin(), history_.end() - 1,
+                                   [&](const Entry& entry) { return (rest -= entry.weight) <= 0; });
+  const float usual = 1 + (middle->reading.high() - middle->reading.low()) / 4;
+
+  // Readings far from the weighted median count for less.
+  AgeReading mean;
+  float total = 0;
+  for (const Entry& entry : history_) {
+    const float off = (entry.reading.years() - middle->reading.years()) / usual;
+    const float weight = entry.weight / (1 + off * off);
+    total += weight;
+    for (int i = 0; i < AgeReading::kQuantiles; ++i)
+      mean.quantiles[i] += weight * entry.reading.quantiles[i];
+  }
+  for (float& quantile : mean.quantiles) quantile /= total;
+
+  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 20);
+  years_ =
+      samples_ < 3 ? mean.years() : std::clamp(years_, mean.years() - slack, mean.years() + slack);
+  belief_ = mean;
+  ++samples_;
+}
+
+}  // namespace agelens
