@@ -14,6 +14,6 @@ support_dep = declare_dependency(
     dependencies: support_needs,
     kwargs: test_options))
 
-foreach folder : ['core', 'gst', 'api', 'archive', 'learn', 'watch']
+foreach folder : ['core', 'watch', 'gst', 'api', 'archive', 'learn']
   subdir(folder)
 endforeach

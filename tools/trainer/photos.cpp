@@ -48,7 +48,7 @@ std::vector<Photo> read_backgrounds(const Sources& sources) {
   for (const fs::path& path : paths) {
     if (path.extension() != ".jpg") continue;
     const cv::Mat grey = read_grey(path, photos.size());
-    if (grey.empty() || (screen && !screen->detect(Luma::of(grey), {.threshold = 0.85F}).empty()))
+    if (grey.empty() || (screen && !screen->detect(Luma::of(grey), {.threshold = 0.92F}).empty()))
       continue;
     photos.push_back({path.filename(), grey, {}});
   }
