@@ -88,7 +88,8 @@ gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* quer
 
 gboolean sink_event(GstBaseTransform* self, GstEvent* event) {
   // The others, FLUSH_START among them, arrive while another thread may be in the stage.
-  if (GST_EVENT_IS_SERIALIZED(event)) guarded(self, [&](Host& host) { host.handle(event); });
+  if ((gst_event_type_get_flags(GST_EVENT_TYPE(event)) & GST_EVENT_TYPE_SERIALIZED) != 0)
+    guarded(self, [&](Host& host) { host.handle(event); });
   SidePad(GST_ELEMENT(self), host_of(self).type().side_pad).relay(event);
   return parent_class()->sink_event(self, event);
 }
