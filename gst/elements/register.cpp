@@ -1,23 +1,15 @@
 #include "elements/register.hpp"
 
-#include <algorithm>
 #include <mutex>
 
 #include "base/error.hpp"
-#include "elements/types.hpp"
 #include "meta/age_meta.hpp"
 
 namespace agelens {
 
-gboolean init_plugin(GstPlugin* plugin) try {
+gboolean init_plugin(GstPlugin* /*plugin*/) {
   register_age_meta();
-  // Never destroyed: a pipeline may still be running when its process exits.
-  static const auto* const types = new std::array{face_detect_type(), focus_type(), estimate_type(),
-                                                  publish_type(), overlay_type()};
-  return std::ranges::all_of(
-      *types, [&](const ElementType& type) { return register_element(plugin, type); });
-} catch (const std::exception&) {
-  return FALSE;
+  return TRUE;
 }
 
 void register_elements() {

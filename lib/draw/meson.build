@@ -1,1 +1,0 @@
-core_sources += files('canvas.cpp', 'labeller.cpp', 'masks.cpp')

@@ -42,8 +42,7 @@ struct Event {
 class EventDeriver {
  public:
   /// `end` for the source's tracks that are gone, then `new` and `update` in the order of `faces`.
-  [[nodiscard]] std::vector<Event> observe(const FrameRecord& record,
-                                           EndReason reason = EndReason::kLeft);
+  [[nodiscard]] std::vector<Event> observe(const FrameRecord& record);
 
   /// Ends every open track.
   [[nodiscard]] std::vector<Event> close(EndReason reason);

@@ -49,6 +49,11 @@ void Progress::say(std::string_view line) {
   std::fprintf(stderr, "%s\n", printable(line).c_str());
 }
 
+void Progress::hide() {
+  const std::scoped_lock lock(mutex_);
+  erase();
+}
+
 void Progress::erase() {
   if (std::exchange(showing_, false)) std::fputs("\r\033[K", stderr);
 }

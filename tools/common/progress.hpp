@@ -23,6 +23,8 @@ class Progress {
 
   /// Prints a line on stderr without garbling the bar.
   void say(std::string_view line);
+  /// Erases the bar until its next step, to make way for other printing.
+  void hide();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,0 +1,105 @@
+#include "archive/encoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "archive/recording.hpp"
+#include "base/error.hpp"
+
+namespace agelens {
+
+struct Encoder::Format {
+  std::string_view ending;
+  const char* muxer;
+  bool open_codecs;  ///< VP8 and Opus, in place of H.264 and AAC.
+};
+
+namespace {
+
+constexpr std::array<Encoder::Format, 5> kFormats = {{{".mkv", "matroskamux", false},
+                                                      {".mp4", "mp4mux", false},
+                                                      {".m4v", "mp4mux", false},
+                                                      {".mov", "qtmux", false},
+                                                      {".webm", "webmmux", true}}};
+
+const Encoder::Format* format_of(const std::filesystem::path& path) {
+  const auto* format = std::ranges::find(kFormats, ending_of(path), &Encoder::Format::ending);
+  if (format != kFormats.end()) return format;
+  return is_stream(path) ? kFormats.data() : nullptr;  // Matroska needs no seeking.
+}
+
+GstPadProbeReturn drop_metadata(GstPad* /*pad*/, GstPadProbeInfo* info) {
+  const GstEventType type = GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info));
+  return type == GST_EVENT_TAG || type == GST_EVENT_TOC ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+}  // namespace
+
+bool can_encode(const std::filesystem::path& path) {
+  return format_of(path) != nullptr;
+}
+
+Encoder::Encoder(Pipeline& pipeline, const std::filesystem::path& path)
+    : pipeline_(pipeline),
+      format_(*format_of(path)),
+      file_(path),
+      muxer_(pipeline.add(format_.muxer)),
+      sink_(
+          pipeline.add("fdsink", {{"fd", std::to_string(file_.descriptor())}, {"sync", "false"}})),
+      video_(pipeline.add("queue", {{"max-size-buffers", "3"}, {"max-size-bytes", "0"}})) {
+  Pipeline::link({muxer_, sink_});
+  // Every player shows 8-bit 4:2:0, which needs even sides.
+  attach(
+      {video_, pipeline.add("videoconvert"), pipeline.add("videoscale", {{"add-borders", "false"}}),
+       pipeline.add("capsfilter",
+                    {{"caps", "video/x-raw,format=I420,width=[2,16384,2],height=[2,16384,2]"}}),
+       format_.open_codecs
+           ? pipeline.add("vp8enc", {{"deadline", "1"},
+                                     {"cpu-used", "4"},
+                                     {"target-bitrate", "0"},
+                                     {"max-quantizer", "24"}})
+           : pipeline.add("x264enc", {{"speed-preset", "veryfast"},
+                                      {"pass", "qual"},
+                                      {"quantizer", "21"},
+                                      {"vbv-buf-capacity", "0"},
+                                      // With these, muxers shift the picture against the sound.
+                                      {"bframes", "0"}})},
+      "video_%u");
+}
+
+bool Encoder::copies(const GstCaps* audio) const {
+  // Other codecs' headers can hold comments and pictures.
+  const OwnedCaps aac(gst_caps_from_string("audio/mpeg,mpegversion=4,stream-format=raw"));
+  return !format_.open_codecs && gst_caps_is_subset(audio, aac.get()) != FALSE &&
+         gst_structure_has_field(gst_caps_get_structure(audio, 0), "codec_data") != FALSE;
+}
+
+GstElement* Encoder::add_audio(const GstCaps* audio) {
+  std::vector<GstElement*> branch = {pipeline_.add("queue")};
+  if (!copies(audio)) {
+    branch.insert(branch.end(), {pipeline_.add("audioconvert"), pipeline_.add("audioresample"),
+                                 pipeline_.add(format_.open_codecs ? "opusenc" : "avenc_aac")});
+  }
+  attach(branch, "audio_%u");
+  return branch.front();
+}
+
+void Encoder::attach(std::vector<GstElement*> branch, const char* muxer_pad) {
+  // The muxer holds one stream back until the other, which an encoder may delay, has caught up.
+  GstElement* last = branch.emplace_back(pipeline_.add(
+      "queue",
+      {{"max-size-buffers", "0"}, {"max-size-time", "0"}, {"max-size-bytes", "100000000"}}));
+  pipeline_.probe(branch.front(), "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_metadata);
+  Pipeline::link(branch);
+  if (gst_element_link_pads(last, "src", muxer_, muxer_pad) == FALSE) {
+    throw Error("has sound that starts too late to be copied; use --no-audio");
+  }
+  std::for_each(branch.rbegin(), branch.rend(), gst_element_sync_state_with_parent);
+}
+
+void Encoder::check(GstMessage* error, const char* cause) const {
+  if (GST_MESSAGE_SRC(error) == GST_OBJECT(sink_)) file_.fail(cause);
+}
+
+}  // namespace agelens

@@ -1,0 +1,241 @@
+#include "archive/playback.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <string_view>
+
+#include "archive/faults.hpp"
+#include "image/luma.hpp"
+
+namespace agelens {
+namespace {
+
+constexpr GstClockTime kPoll = 100 * GST_MSECOND;
+constexpr int kPollsToDrain = 100;
+
+std::atomic<bool> stop_asked = false;
+
+std::string_view kind_of(const GstCaps* caps) {
+  return caps == nullptr || gst_caps_get_size(caps) == 0
+             ? ""
+             : gst_structure_get_name(gst_caps_get_structure(caps, 0));
+}
+
+void refuse_huge_frames(const GstCaps* caps) {
+  int width = 0;
+  int height = 0;
+  if (kind_of(caps).empty()) return;
+  gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &width, "height",
+                    G_TYPE_INT, &height, nullptr);
+  if (std::max(width, height) > kMaxSide) {
+    throw Error(
+        fmt::format("is {}x{} pixels, and the limit is {} a side", width, height, kMaxSide));
+  }
+}
+
+bool is_interlaced(const GstCaps* caps) {
+  GstVideoInfo info;
+  return gst_caps_is_fixed(caps) != FALSE && gst_video_info_from_caps(&info, caps) != FALSE &&
+         GST_VIDEO_INFO_IS_INTERLACED(&info);
+}
+
+}  // namespace
+
+void stop_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { stop_asked = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);  // A quota then fails the write, as a full disk does.
+}
+
+Playback::Playback(const Recording& recording, int decoder_threads)
+    : recording_(recording), decoder_threads_(decoder_threads) {
+  if (stop_asked) throw RunError("interrupted");
+  check_readable(recording);
+  if (recording.uri.empty()) {
+    decoder_ = pipeline_.add("decodebin");
+    Pipeline::link({pipeline_.add("filesrc", {{"location", recording.path}}), decoder_});
+  } else {
+    decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});
+  }
+  connect_decoder();
+
+  // The queue lets decoding and analysis run side by side. The rest passes most video through.
+  then("queue", {{"max-size-buffers", "4"}, {"max-size-bytes", "0"}, {"max-size-time", "0"}});
+  then("videoconvert");
+  then("videoscale", {{"add-borders", "false"}});
+  then("capsfilter", {{"caps", "video/x-raw,pixel-aspect-ratio=1/1"}});
+  then("videoflip", {{"video-direction", "auto"}});
+  then([this](GstBuffer*& buffer, const GstVideoInfo& /*info*/) {
+    ++frames_;
+    if (GST_BUFFER_PTS_IS_VALID(buffer)) position_ = static_cast<int64_t>(GST_BUFFER_PTS(buffer));
+  });
+}
+
+GstElement* Playback::then(const char* factory, Pipeline::Properties properties) {
+  return steps_.emplace_back(pipeline_.add(factory, properties));
+}
+
+void Playback::then(FrameHandler handler) {
+  pipeline_.probe(steps_.back(), "src", GST_PAD_PROBE_TYPE_BUFFER,
+                  [handler = std::move(handler)](GstPad* pad, GstPadProbeInfo* probe) {
+                    GstVideoInfo info;
+                    gst_video_info_from_caps(&info, OwnedCaps(gst_pad_get_current_caps(pad)).get());
+                    handler(reinterpret_cast<GstBuffer*&>(probe->data), info);
+                    return GST_PAD_PROBE_OK;
+                  });
+}
+
+void Playback::write_copy(bool with_audio) {
+  with_audio_ = with_audio;
+  steps_.push_back(encoder_.emplace(pipeline_, recording_.copy).video());
+}
+
+void Playback::connect_decoder() {
+  const auto on_caps = +[](GstElement*, GstPad*, GstCaps* caps, Playback* self) -> gboolean {
+    bool decode = false;
+    self->pipeline_.guard([&] { decode = self->should_decode(caps); });
+    return decode ? TRUE : FALSE;
+  };
+  const auto on_unknown = +[](GstElement*, GstPad*, GstCaps* caps, Playback* self) {
+    self->pipeline_.guard([&] {
+      if (!self->with_audio_ || !kind_of(caps).starts_with("audio/")) return;
+      throw Error(fmt::format("no decoder is installed for its sound ({}); use --no-audio, or {}",
+                              kind_of(caps), conversion_advice(self->recording_)));
+    });
+  };
+  const auto on_pad = +[](GstElement*, GstPad* pad, Playback* self) {
+    self->pipeline_.guard([&] { self->take_stream(pad); });
+  };
+  const auto on_all_pads = +[](GstElement* decoder, Playback* self) {
+    if (!self->has_video_) GST_ELEMENT_ERROR(decoder, STREAM, WRONG_TYPE, (nullptr), (nullptr));
+  };
+  const auto on_element = +[](GstBin*, GstBin*, GstElement* element, Playback* self) {
+    if (GST_IS_VIDEO_DECODER(element) &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads") != nullptr) {
+      gst_util_set_object_arg(G_OBJECT(element), "max-threads",
+                              std::to_string(self->decoder_threads_).c_str());
+    }
+  };
+  g_signal_connect(decoder_, "autoplug-continue", G_CALLBACK(on_caps), this);
+  g_signal_connect(decoder_, "unknown-type", G_CALLBACK(on_unknown), this);
+  g_signal_connect(decoder_, "pad-added", G_CALLBACK(on_pad), this);
+  g_signal_connect(decoder_, "no-more-pads", G_CALLBACK(on_all_pads), this);
+  g_signal_connect(decoder_, "deep-element-added", G_CALLBACK(on_element), this);
+}
+
+bool Playback::should_decode(const GstCaps* caps) const {
+  refuse_huge_frames(caps);
+  return !kind_of(caps).starts_with("audio/") || (with_audio_ && !encoder_->copies(caps));
+}
+
+void Playback::take_stream(GstPad* pad) {
+  OwnedCaps caps(gst_pad_get_current_caps(pad));
+  if (!caps) caps.reset(gst_pad_query_caps(pad, nullptr));
+  GstElement* taker = nullptr;
+  if (kind_of(caps.get()) == "video/x-raw" && !has_video_.exchange(true)) {
+    taker = steps_.front();
+    if (is_interlaced(caps.get())) {
+      const std::vector<GstElement*> extra = {
+          pipeline_.add("videoconvert"), pipeline_.add("deinterlace", {{"fields", "top"}}), taker};
+      Pipeline::link(extra);
+      std::for_each(extra.rbegin() + 1, extra.rend(), gst_element_sync_state_with_parent);
+      taker = extra.front();
+    }
+  } else if (with_audio_ && kind_of(caps.get()).starts_with("audio/")) {
+    taker = encoder_->add_audio(caps.get());
+  } else {
+    return;
+  }
+  if (gst_pad_link(pad, OwnedPad(gst_element_get_static_pad(taker, "sink")).get()) !=
+      GST_PAD_LINK_OK) {
+    throw Error("decodes to a format that cannot be used; " + conversion_advice(recording_));
+  }
+}
+
+void Playback::run(const std::function<void(double)>& progress) {
+  if (!encoder_) then("fakesink", {{"sync", "false"}, {"enable-last-sample", "false"}});
+  Pipeline::link(steps_);
+  const bool truncated = recording_.is_file() && is_truncated(recording_.path);
+  try {
+    play(progress);
+  } catch (const RunError&) {
+    throw;
+  } catch (const Error&) {
+    if (!truncated) throw;
+  }
+  pipeline_.stop();
+  if (truncated) {
+    throw Error(frames_ > 0 ? fmt::format("is truncated after {} frames", frames_.load())
+                            : "is truncated, and no frame can be read");
+  }
+  if (frames_ == 0) throw Error("holds no frame that can be decoded");
+  if (encoder_) encoder_->commit();
+}
+
+void Playback::play(const std::function<void(double)>& progress) {
+  const Owned<GstBus, gst_object_unref> bus(gst_element_get_bus(pipeline_.get()));
+  gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);  // A failure comes by the bus too.
+  constexpr auto kWanted = static_cast<GstMessageType>(
+      GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_ELEMENT | GST_MESSAGE_APPLICATION);
+  for (int draining = 0;;) {
+    const Owned<GstMessage, gst_message_unref> message(
+        gst_bus_timed_pop_filtered(bus.get(), kPoll, kWanted));
+    pipeline_.rethrow();
+    switch (message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN) {
+      case GST_MESSAGE_EOS:
+        return;
+      case GST_MESSAGE_ERROR:
+        explain(message.get());
+      case GST_MESSAGE_ELEMENT:
+        note_missing_plugin(message.get());
+        break;
+      default:
+        draining += stop_asked ? 1 : 0;
+    }
+    if (stop_asked && (recording_.is_file() || frames_ == 0 || draining > kPollsToDrain)) {
+      throw RunError("interrupted");
+    }
+    if (draining == 1 && !message) gst_element_send_event(pipeline_.get(), gst_event_new_eos());
+    if (int64_t duration = 0;
+        frames_ > 0 &&
+        gst_element_query_duration(steps_.front(), GST_FORMAT_TIME, &duration) != FALSE &&
+        duration > 0) {
+      progress(std::min(1.0, static_cast<double>(position_) / static_cast<double>(duration)));
+    }
+  }
+}
+
+void Playback::note_missing_plugin(GstMessage* message) {
+  if (gst_message_has_name(message, "missing-plugin") == FALSE) return;
+  const char* name = gst_structure_get_string(gst_message_get_structure(message), "name");
+  if (name != nullptr && missing_plugin_.empty()) missing_plugin_ = name;
+}
+
+void Playback::explain(GstMessage* message) const {
+  GError* raw = nullptr;
+  gst_message_parse_error(message, &raw, nullptr);
+  const Owned<GError, g_error_free> error(raw);
+  const std::string cause = recording_.uri.empty() ? raw->message : without_secrets(raw->message);
+  if (encoder_) encoder_->check(message, cause.c_str());
+
+  if (!has_video_ && !missing_plugin_.empty()) {
+    throw Error(
+        fmt::format("needs a GStreamer plugin that is not installed ({}); install it, or {}",
+                    missing_plugin_, conversion_advice(recording_)));
+  }
+  if (raw->domain == GST_STREAM_ERROR &&
+      (raw->code == GST_STREAM_ERROR_WRONG_TYPE || raw->code == GST_STREAM_ERROR_TYPE_NOT_FOUND)) {
+    throw Error("is not a video, or not of a kind that GStreamer knows");
+  }
+  const std::string_view sender = GST_MESSAGE_SRC_NAME(message);
+  throw Error(fmt::format("{} ({}, after {} frames)", cause,
+                          sender.substr(0, sender.find_last_not_of("0123456789") + 1),
+                          frames_.load()));
+}
+
+}  // namespace agelens
