@@ -10,7 +10,14 @@ agemeta_dep = declare_dependency(
 # For programs that hold the elements themselves: see elements/register.hpp.
 elements_dep = declare_dependency(
   dependencies: agemeta_dep,
-  link_with: static_library('elements', 'elements/register.cpp', dependencies: agemeta_dep))
+  link_with: static_library('elements',
+    'host/frame.cpp', 'host/gobject.cpp', 'host/host.cpp', 'host/properties.cpp',
+    'host/side_pad.cpp', 'host/timeline.cpp',
+    'elements/analyser.cpp', 'elements/composition.cpp', 'elements/estimate.cpp',
+    'elements/face_detect.cpp', 'elements/focus.cpp', 'elements/mask_query.cpp',
+    'elements/mqtt_output.cpp', 'elements/overlay.cpp', 'elements/publish.cpp',
+    'elements/register.cpp',
+    dependencies: agemeta_dep))
 
 plugin = shared_module('gstagelens', 'plugin.cpp',
   dependencies: elements_dep,

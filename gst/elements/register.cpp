@@ -1,15 +1,23 @@
 #include "elements/register.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "base/error.hpp"
+#include "elements/types.hpp"
 #include "meta/age_meta.hpp"
 
 namespace agelens {
 
-gboolean init_plugin(GstPlugin* /*plugin*/) {
+gboolean init_plugin(GstPlugin* plugin) try {
   register_age_meta();
-  return TRUE;
+  // Never destroyed: a pipeline may still be running when its process exits.
+  static const auto* const types = new std::array{face_detect_type(), focus_type(), estimate_type(),
+                                                  publish_type(), overlay_type()};
+  return std::ranges::all_of(
+      *types, [&](const ElementType& type) { return register_element(plugin, type); });
+} catch (const std::exception&) {
+  return FALSE;
 }
 
 void register_elements() {

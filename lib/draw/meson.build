@@ -1,0 +1,1 @@
+core_sources += files('canvas.cpp', 'labeller.cpp', 'masks.cpp')

@@ -51,7 +51,7 @@ bool EventDeriver::absorb(Track& track, const Face& face, const FrameRecord& rec
   return changed;
 }
 
-std::vector<Event> EventDeriver::observe(const FrameRecord& record) {
+std::vector<Event> EventDeriver::observe(const FrameRecord& record, EndReason reason) {
   std::vector<Event> events;
   if (record.faces.empty() && !sources_.contains(record.source)) return events;
   auto& tracks = sources_[record.source];
@@ -61,7 +61,7 @@ std::vector<Event> EventDeriver::observe(const FrameRecord& record) {
   std::ranges::sort(alive);
   std::erase_if(tracks, [&](const auto& entry) {
     if (std::ranges::binary_search(alive, entry.first)) return false;
-    events.push_back(ended(entry.second.state, EndReason::kLeft));
+    events.push_back(ended(entry.second.state, reason));
     return true;
   });
 

@@ -42,7 +42,8 @@ struct Event {
 class EventDeriver {
  public:
   /// `end` for the source's tracks that are gone, then `new` and `update` in the order of `faces`.
-  [[nodiscard]] std::vector<Event> observe(const FrameRecord& record);
+  [[nodiscard]] std::vector<Event> observe(const FrameRecord& record,
+                                           EndReason reason = EndReason::kLeft);
 
   /// Ends every open track.
   [[nodiscard]] std::vector<Event> close(EndReason reason);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "host/frame.hpp"
+
+namespace agelens {
+
+/// Leaves the pixels alone, and attaches the patches as an overlay composition for the sink to
+/// draw.
+void attach_composition(const Frame& frame, const std::vector<Patch>& patches);
+
+}  // namespace agelens

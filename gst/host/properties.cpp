@@ -1,0 +1,55 @@
+#include "host/properties.hpp"
+
+#include <algorithm>
+
+namespace agelens {
+
+Settings::Settings(const std::vector<Property>& properties)
+    : properties_(properties), values_(properties.size()) {
+  for (size_t i = 0; i < values_.size(); ++i) {
+    GParamSpec* spec = properties[i].spec;
+    g_param_value_set_default(spec, g_value_init(&values_[i], spec->value_type));
+  }
+}
+
+Settings::Settings(const Settings& other) : Settings(other.properties_) {
+  for (size_t i = 0; i < values_.size(); ++i) g_value_copy(other.at(i), at(i));
+}
+
+Settings::~Settings() {
+  for (GValue& value : values_) g_value_unset(&value);
+}
+
+const GValue* Settings::find(const char* name) const {
+  const auto named = [&](const Property& property) {
+    return std::string_view(property.spec->name) == name;
+  };
+  return at(std::ranges::find_if(properties_, named) - properties_.begin());
+}
+
+std::string Settings::text(const char* name) const {
+  return text_of(find(name));
+}
+
+float Settings::number(const char* name) const {
+  return static_cast<float>(g_value_get_double(find(name)));
+}
+
+int Settings::whole(const char* name) const {
+  return static_cast<int>(g_value_get_uint(find(name)));
+}
+
+bool Settings::flag(const char* name) const {
+  return g_value_get_boolean(find(name));
+}
+
+int Settings::choice(const char* name) const {
+  return g_value_get_enum(find(name));
+}
+
+std::string text_of(const GValue* value) {
+  const char* text = g_value_get_string(value);
+  return text != nullptr ? text : "";
+}
+
+}  // namespace agelens

@@ -1,0 +1,99 @@
+#include "draw/labeller.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "record/geometry.hpp"
+#include "record/names.hpp"
+
+namespace agelens {
+namespace {
+
+constexpr size_t kMostLetteringKept = 512;
+constexpr Colour kBlack{};
+
+/// All are light, so that black text on them is legible in grey too.
+Colour colour_of(const Face& face) {
+  if (!face.age) return {220, 220, 220};
+  if (!face.age->limit) return {120, 220, 255};
+  constexpr std::array<Colour, 3> kByVerdict{{{255, 150, 140}, {255, 220, 90}, {130, 235, 150}}};
+  return kByVerdict.at(static_cast<size_t>(face.age->limit->verdict));
+}
+
+cv::Rect grown(const cv::Rect& box, int margin) {
+  return box - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin);
+}
+
+/// Lies just outside `box`.
+void add_outline(std::vector<Patch>& patches, const cv::Rect& box, int thickness, Colour colour) {
+  const cv::Rect outer = grown(box, thickness);
+  patches.push_back({{outer.x, outer.y, outer.width, thickness}, colour});
+  patches.push_back({{outer.x, box.br().y, outer.width, thickness}, colour});
+  patches.push_back({{outer.x, box.y, thickness, box.height}, colour});
+  patches.push_back({{box.br().x, box.y, thickness, box.height}, colour});
+}
+
+/// Inside the frame, and as near to the box's top as it can be without hiding another label.
+cv::Rect place_label(cv::Size label, const cv::Rect& box, cv::Size frame,
+                     const std::vector<cv::Rect>& taken) {
+  const int x = std::max(std::min(box.x, frame.width - label.width), 0);
+  const int above = box.y - label.height;
+  for (const int y : {above, box.br().y, above - label.height, box.br().y + label.height}) {
+    const cv::Rect place({x, y}, label);
+    const auto hides = [&](const cv::Rect& other) { return !(place & other).empty(); };
+    if (y >= 0 && place.br().y <= frame.height && std::ranges::none_of(taken, hides)) return place;
+  }
+  return {{x, std::max(above, 0)}, label};
+}
+
+}  // namespace
+
+std::string label_of(const Face& face) {
+  if (!face.age) return fmt::format("#{}", face.track);
+  const Age& age = *face.age;
+  std::string text = fmt::format("#{}  {:.0f} ({}-{})", face.track, age.years, age.low, age.high);
+  if (age.limit) text += fmt::format(" {}", name_of(age.limit->verdict));
+  return text;
+}
+
+const cv::Mat& Labeller::lettering(const std::string& text, int height) {
+  if (lettering_.size() > kMostLetteringKept) lettering_.clear();
+  cv::Mat& opacity = lettering_[{text, height}];
+  if (!opacity.empty()) return opacity;
+  // Drawn large and then averaged down, the font's strokes have an even weight at any size.
+  constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+  constexpr int kDrawnHeight = 44;
+  constexpr int kStroke = 4;
+  constexpr int kMargin = 8;
+  const int width = cv::getTextSize(text, kFont, 1, kStroke, nullptr).width + 2 * kMargin;
+  cv::Mat drawn = cv::Mat::zeros(kDrawnHeight, width, CV_8U);
+  cv::putText(drawn, text, {kMargin, 31}, kFont, 1, 255, kStroke - 1, cv::LINE_AA);
+  cv::resize(drawn, opacity, {width * height / kDrawnHeight, height}, 0, 0, cv::INTER_AREA);
+  return opacity;
+}
+
+std::vector<Patch> Labeller::patches(const FrameRecord& record) {
+  const cv::Size frame(record.width, record.height);
+  const int side = std::min(frame.width, frame.height);
+  const int thickness = std::max(2, side / 360);
+  const int height = std::max(18, side / 28);
+  std::vector<Patch> patches;
+  for (const Face& face : record.faces) {
+    const cv::Rect box = whole_pixels(face.box, frame);
+    add_outline(patches, grown(box, thickness), thickness / 2, kBlack);
+    add_outline(patches, box, thickness, colour_of(face));
+  }
+  std::vector<cv::Rect> taken;
+  for (const Face& face : record.faces) {
+    const cv::Mat& text = lettering(label_of(face), height);
+    const cv::Rect box = grown(whole_pixels(face.box, frame), thickness);
+    taken.push_back(place_label(text.size(), box, frame, taken));
+    patches.push_back({taken.back(), colour_of(face)});
+    patches.push_back({taken.back(), kBlack, text});
+  }
+  return patches;
+}
+
+}  // namespace agelens
