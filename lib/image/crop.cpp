@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "base/simd.hpp"
@@ -18,15 +19,29 @@ cv::Point fixed_point(cv::Point2f point) {
 }
 
 /// Bilinear samples along a line that stays at least one pixel inside `cells`.
-void sample_row(const uint8_t* __restrict cells, int stride, cv::Point start, cv::Point step,
-                int count, uint8_t* __restrict out) {
-  for (int i = 0; i < count; ++i, start += step) {
-    const uint8_t* at = cells + ((start.y >> kFractionBits) * stride + (start.x >> kFractionBits));
-    const int right = (start.x >> 8) & 255;
-    const int lower = (start.y >> 8) & 255;
-    const int top = (at[0] << 8) + (at[1] - at[0]) * right;
-    const int bottom = (at[stride] << 8) + (at[stride + 1] - at[stride]) * right;
-    out[i] = static_cast<uint8_t>(((top << 8) + (bottom - top) * lower + (1 << 15)) >> 16);
+AGELENS_VECTORISED void sample_row(const uint8_t* __restrict cells, int stride, cv::Point start,
+                                   cv::Point step, int count, uint8_t* __restrict out) {
+  // Only fetching the four neighbours is scalar; the arithmetic runs on whole vectors.
+  constexpr int kRun = 16;
+  for (int done = 0; done < count; done += kRun, start += step * kRun) {
+    const int length = std::min(kRun, count - done);
+    std::array<uint16_t, kRun> tops{};
+    std::array<uint16_t, kRun> bottoms{};
+    for (int i = 0; i < length; ++i) {
+      const uint8_t* at = cells + (((start.y + i * step.y) >> kFractionBits) * stride +
+                                   ((start.x + i * step.x) >> kFractionBits));
+      std::memcpy(&tops[i], at, 2);
+      std::memcpy(&bottoms[i], at + stride, 2);
+    }
+    std::array<uint8_t, kRun> run;
+    for (int i = 0; i < kRun; ++i) {
+      const int right = ((start.x + i * step.x) >> 8) & 255;
+      const int lower = ((start.y + i * step.y) >> 8) & 255;
+      const int top = (tops[i] & 255) * (256 - right) + (tops[i] >> 8) * right;
+      const int bottom = (bottoms[i] & 255) * (256 - right) + (bottoms[i] >> 8) * right;
+      run[i] = static_cast<uint8_t>(((top << 8) + (bottom - top) * lower + (1 << 15)) >> 16);
+    }
+    std::memcpy(out + done, run.data(), length);
   }
 }
 

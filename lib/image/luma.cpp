@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "base/simd.hpp"
@@ -9,43 +10,72 @@
 namespace agelens {
 namespace {
 
-template <int kStep>
-[[gnu::always_inline]] inline void add_bytes(const uint8_t* __restrict row, ptrdiff_t count,
-                                             uint16_t* __restrict sums) {
-  for (ptrdiff_t x = 0; x < count; ++x) sums[x] += row[x * kStep];
+#define AGELENS_INLINE __attribute__((always_inline))
+
+/// The rows of the frame that one row of cells is averaged from.
+struct Rows {
+  std::array<const uint8_t*, kRowsACell> starts;
+  int count;
+};
+
+/// Calls `work(start, length)` over `count` items. Lengths are constants, so that its loops become
+/// whole vectors; the last run overlaps the one before it rather than end in a scalar tail.
+template <ptrdiff_t kRun, class Work>
+AGELENS_INLINE inline void in_runs(ptrdiff_t count, Work work) {
+  if constexpr (kRun > 1) {
+    if (count < kRun) return in_runs < kRun == 16 ? 1 : 16 > (count, work);
+  }
+  for (ptrdiff_t start = 0; start < count; start += kRun) {
+    work(std::min(start, count - kRun), std::integral_constant<ptrdiff_t, kRun>());
+  }
+}
+
+template <int kStep, class Read>
+AGELENS_INLINE inline void sum_columns(const Rows& rows, ptrdiff_t count, uint16_t* sums,
+                                       Read read) {
+  in_runs<64>(count, [&](ptrdiff_t start, auto length) AGELENS_INLINE {
+    std::array<uint16_t, length> run;
+    for (ptrdiff_t x = 0; x < length; ++x) run[x] = read(rows.starts[0] + (start + x) * kStep);
+    for (int i = 1; i < rows.count; ++i) {
+      const uint8_t* row = rows.starts[i] + start * kStep;
+      for (ptrdiff_t x = 0; x < length; ++x) run[x] += read(row + x * kStep);
+    }
+    std::memcpy(sums + start, run.data(), sizeof run);
+  });
 }
 
 template <int kStep>
-[[gnu::always_inline]] inline void add_rgb(const uint8_t* __restrict row, ptrdiff_t count,
-                                           const std::array<int, 3>& rgb,
-                                           uint16_t* __restrict sums) {
+AGELENS_INLINE inline void sum_rgb(const Rows& rows, ptrdiff_t count, const std::array<int, 3>& rgb,
+                                   uint16_t* sums) {
   // Weighing every byte of a pixel, padding by zero, gives one loop for all orders. BT.601.
   std::array<uint16_t, kStep> weights{};
   weights[rgb[0]] = 77;
   weights[rgb[1]] = 150;
   weights[rgb[2]] = 29;
-  for (ptrdiff_t x = 0; x < count; ++x) {
+  sum_columns<kStep>(rows, count, sums, [weights](const uint8_t* pixel) AGELENS_INLINE {
     uint16_t sum = 128;
-    for (int i = 0; i < kStep; ++i) sum += weights[i] * row[x * kStep + i];
-    sums[x] += sum >> 8;
-  }
+    for (int i = 0; i < kStep; ++i) sum += weights[i] * pixel[i];
+    return static_cast<uint16_t>(sum >> 8);
+  });
 }
 
-AGELENS_VECTORISED void add_row(const Luma& frame, const uint8_t* __restrict row, ptrdiff_t count,
-                                uint16_t* __restrict sums) {
+AGELENS_VECTORISED void sum_rows(const Luma& frame, const Rows& rows, ptrdiff_t count,
+                                 uint16_t* sums) {
+  const auto byte = [](const uint8_t* pixel) AGELENS_INLINE { return *pixel; };
+  const auto word = [shift = frame.shift](const uint8_t* pixel) AGELENS_INLINE {
+    uint16_t value = 0;
+    std::memcpy(&value, pixel, sizeof value);
+    return std::min<uint16_t>(value >> shift, 255);
+  };
   switch (frame.coding) {
     case Luma::Coding::kByte:
-      return frame.step == 1 ? add_bytes<1>(row, count, sums) : add_bytes<2>(row, count, sums);
-    case Luma::Coding::kRgb:
-      return frame.step == 3 ? add_rgb<3>(row, count, frame.rgb, sums)
-                             : add_rgb<4>(row, count, frame.rgb, sums);
+      return frame.step == 1 ? sum_columns<1>(rows, count, sums, byte)
+                             : sum_columns<2>(rows, count, sums, byte);
     case Luma::Coding::kWord:
-      const int shift = frame.shift;
-      for (ptrdiff_t x = 0; x < count; ++x) {
-        uint16_t word = 0;
-        std::memcpy(&word, row + 2 * x, sizeof word);
-        sums[x] += std::min(word >> shift, 255);
-      }
+      return sum_columns<2>(rows, count, sums, word);
+    case Luma::Coding::kRgb:
+      return frame.step == 3 ? sum_rgb<3>(rows, count, frame.rgb, sums)
+                             : sum_rgb<4>(rows, count, frame.rgb, sums);
   }
 }
 
@@ -53,17 +83,24 @@ AGELENS_VECTORISED void add_row(const Luma& frame, const uint8_t* __restrict row
 struct Levels {
   float gain;
   float offset;
+
+  AGELENS_INLINE uint8_t operator()(int sum) const {
+    return std::clamp(static_cast<int>(static_cast<float>(sum) * gain + offset), 0, 255);
+  }
 };
 
-[[gnu::always_inline]] inline void average_cells(const uint16_t* __restrict sums, ptrdiff_t factor,
-                                                 ptrdiff_t count, Levels levels,
-                                                 uint8_t* __restrict out) {
-  for (ptrdiff_t x = 0; x < count; ++x) {
-    int sum = 0;
-    for (ptrdiff_t i = 0; i < factor; ++i) sum += sums[x * factor + i];
-    const int grey = static_cast<int>(static_cast<float>(sum) * levels.gain + levels.offset);
-    out[x] = static_cast<uint8_t>(std::clamp(grey, 0, 255));
-  }
+template <int kFactor>
+AGELENS_INLINE inline void average_cells(const uint16_t* sums, ptrdiff_t count, Levels levels,
+                                         uint8_t* out) {
+  in_runs<32>(count, [&](ptrdiff_t start, auto length) AGELENS_INLINE {
+    std::array<uint8_t, length> run;
+    for (ptrdiff_t x = 0; x < length; ++x) {
+      uint16_t sum = 0;
+      for (int i = 0; i < kFactor; ++i) sum += sums[(start + x) * kFactor + i];
+      run[x] = levels(sum);
+    }
+    std::memcpy(out + start, run.data(), sizeof run);
+  });
 }
 
 AGELENS_VECTORISED void average_row(const uint16_t* sums, int factor, int count, Levels levels,
@@ -71,19 +108,20 @@ AGELENS_VECTORISED void average_row(const uint16_t* sums, int factor, int count,
   // The compiler vectorises only a factor that it knows.
   switch (factor) {
     case 1:
-      return average_cells(sums, 1, count, levels, out);
+      return average_cells<1>(sums, count, levels, out);
     case 2:
-      return average_cells(sums, 2, count, levels, out);
+      return average_cells<2>(sums, count, levels, out);
     case 3:
-      return average_cells(sums, 3, count, levels, out);
+      return average_cells<3>(sums, count, levels, out);
     case 4:
-      return average_cells(sums, 4, count, levels, out);
+      return average_cells<4>(sums, count, levels, out);
     case 6:
-      return average_cells(sums, 6, count, levels, out);
+      return average_cells<6>(sums, count, levels, out);
     case 8:
-      return average_cells(sums, 8, count, levels, out);
+      return average_cells<8>(sums, count, levels, out);
     default:
-      return average_cells(sums, factor, count, levels, out);
+      for (int x = 0; x < count; ++x, sums += factor)
+        out[x] = levels(std::accumulate(sums, sums + factor, 0));
   }
 }
 
@@ -95,10 +133,10 @@ cv::Range cells_inside(int origin, int factor, int count, int length) {
 
 }  // namespace
 
-void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out, int max_rows) {
+void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out) {
   const cv::Range columns = cells_inside(origin.x, factor, out.cols, frame.width);
   const cv::Range rows = cells_inside(origin.y, factor, out.rows, frame.height);
-  const int taken = std::min(factor, max_rows);
+  const int taken = std::min(factor, kRowsACell);
   const float stretch = frame.limited_range ? 255.0F / 219.0F : 1.0F;
   const Levels levels{stretch / static_cast<float>(factor * taken),
                       0.5F - (frame.limited_range ? 16 * stretch : 0)};
@@ -106,16 +144,18 @@ void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out, int m
   const ptrdiff_t span = static_cast<ptrdiff_t>(columns.size()) * factor;
 
   thread_local std::vector<uint16_t> sums;
+  if (std::ssize(sums) < span) sums.resize(span);
   for (int y = 0; y < out.rows; ++y) {
     uint8_t* line = out.ptr(y);
     const bool inside = y >= rows.start && y < rows.end && span > 0;
     if (!inside || columns.size() < out.cols) std::memset(line, kOutside, out.cols);
     if (!inside) continue;
-    sums.assign(span, 0);
+    Rows lines{.count = taken};
     for (int i = 0; i < taken; ++i) {
       const int row = origin.y + y * factor + (2 * i + 1) * factor / (2 * taken);
-      add_row(frame, frame.data + row * frame.stride + left * frame.step, span, sums.data());
+      lines.starts[i] = frame.data + row * frame.stride + left * frame.step;
     }
+    sum_rows(frame, lines, span, sums.data());
     average_row(sums.data(), factor, columns.size(), levels, line + columns.start);
   }
 }

@@ -44,9 +44,11 @@ struct Luma {
   [[nodiscard]] cv::Size size() const { return {width, height}; }
 };
 
+/// Of a taller cell, only this many rows are read, evenly spread: reading is most of the cost.
+inline constexpr int kRowsACell = 4;
+
 /// Fills `out` (8-bit, already sized) with full-range means of `factor` x `factor` cells, the first
-/// of which starts at `origin`. Cells that reach outside the frame are kOutside. At most `max_rows`
-/// rows of a cell are read, evenly spread, since reading the frame is most of the cost.
-void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out, int max_rows = 4);
+/// of which starts at `origin`. Cells that reach outside the frame are kOutside.
+void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out);
 
 }  // namespace agelens

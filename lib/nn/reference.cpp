@@ -14,7 +14,8 @@ cv::Mat packed(const Packing& packing, const cv::Mat& picture) {
     for (int x = 0; x < map.cols * packing.block; ++x) {
       const cv::Point at(x - packing.margin, y - packing.margin);
       const int grey = inside.contains(at) ? picture.at<uint8_t>(at) : kOutside;
-      map.ptr<float>(y / packing.block, x / packing.block)[y % packing.block * packing.block + x % packing.block] =
+      map.ptr<float>(y / packing.block,
+                     x / packing.block)[y % packing.block * packing.block + x % packing.block] =
           static_cast<float>(grey - kOutside) * kInputScale;
     }
   }
@@ -54,7 +55,8 @@ cv::Mat run_reference(const Network& network, const cv::Mat& picture) {
             value += skip.ptr<float>(y * skip.rows / out.rows, x * skip.cols / out.cols)[output];
           }
           const bool last = i + 1 == network.layers.size();
-          out.ptr<float>(y, x)[output] = last ? value : std::clamp(value, 0.0F, 255 * layer.output_scale);
+          out.ptr<float>(y, x)[output] =
+              last ? value : std::clamp(value, 0.0F, 255 * layer.output_scale);
         }
       }
     }

@@ -19,8 +19,8 @@ struct AgeSettings {
 class Ager {
  public:
   /// `model` is a shipped name or a path. Throws Error.
-  explicit Ager(const std::string& model = "default")
-      : estimator_(AgeModel::load(model)->estimator()) {}
+  explicit Ager(const std::string& model = "default") : Ager(AgeModel::load(model)->estimator()) {}
+  explicit Ager(std::unique_ptr<AgeEstimator> estimator) : estimator_(std::move(estimator)) {}
 
   /// Sets each face's `age`, and forgets tracks that are not `live`. Needs no Assessor before it,
   /// but weighs frames better with one.

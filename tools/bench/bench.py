@@ -116,7 +116,16 @@ class Bench:
 
         cases = [(name, 1080) for name in scenes.SCENES]
         cases += [(name, height) for height in (360, 2160) for name in ("empty", "crowd")]
-        header = ["Scene", "Decoding", *ELEMENTS, "Median", "99th", "Worst", "Added MB", "Cameras a core"]
+        header = [
+            "Scene",
+            "Decoding",
+            *ELEMENTS,
+            "Median",
+            "99th",
+            "Worst",
+            "Added MB",
+            "Cameras a core",
+        ]
         table(header, (row(*case) for case in cases))
 
     def against_peer(self) -> None:
@@ -125,12 +134,20 @@ class Bench:
             theirs, peer_ms = self.annotate([*self.peer, "annotate"], video)
             ours, _ = self.annotate(["agelens", "annotate"], video)
             every, _ = self.annotate(["agelens", "annotate", "--every-frame"], video)
-            times = [self.time(video, chain).mean(*ELEMENTS) for chain in (CHAIN, SEARCHING, AGEING)]
+            times = [
+                self.time(video, chain).mean(*ELEMENTS) for chain in (CHAIN, SEARCHING, AGEING)
+            ]
             ratios = [f"{ms:.2f} ({peer_ms / ms:.1f}×)" for ms in times]
             return [name, peer_ms, *ratios, share_found(ours, every), share_found(ours, theirs)]
 
         if self.peer:
-            header = ["Scene, 1080p", "Peer", "Defaults", "Every frame searched", "And every face aged"]
+            header = [
+                "Scene, 1080p",
+                "Peer",
+                "Defaults",
+                "Every frame searched",
+                "And every face aged",
+            ]
             table([*header, "Of every-frame faces", "Of the peer's"], map(row, scenes.SCENES))
 
     def facedetect(self) -> None:
@@ -149,8 +166,16 @@ class Bench:
     def formats(self) -> None:
         def row(name: str) -> list[object]:
             chain = f"identity eos-after=75 ! videoconvert ! video/x-raw,format={name} ! {CHAIN}"
-            timing = self.time(self.scene("counter"), f"{chain} ! agepublish frames-location=/dev/null ! ageoverlay")
-            return [name, timing.mean(*ELEMENTS), timing.mean("agepublish"), timing.mean("ageoverlay")]
+            timing = self.time(
+                self.scene("counter"),
+                f"{chain} ! agepublish frames-location=/dev/null ! ageoverlay",
+            )
+            return [
+                name,
+                timing.mean(*ELEMENTS),
+                timing.mean("agepublish"),
+                timing.mean("ageoverlay"),
+            ]
 
         names = ("I420", "NV12", "YUY2", "GRAY8", "P010_10LE", "RGB", "BGRx")
         table(["Format (counter, 1080p)", "The chain", "agepublish", "ageoverlay"], map(row, names))
@@ -171,10 +196,16 @@ TABLES: dict[str, Callable[[Bench], None]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("clips", type=Path, help="the folder of the shared clips")
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES) + "; all by default")
-    parser.add_argument("--peer", default="", help="a command that takes `annotate VIDEO --frames F`")
+    parser.add_argument(
+        "tables", nargs="*", metavar="TABLE", help=", ".join(TABLES) + "; all by default"
+    )
+    parser.add_argument(
+        "--peer", default="", help="a command that takes `annotate VIDEO --frames F`"
+    )
     parser.add_argument("--build", type=Path, default=Path("build"))
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(TABLES):

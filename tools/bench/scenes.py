@@ -37,11 +37,19 @@ def make(name: str, height: int, clips: Path, cache: Path) -> Path:
     if not path.exists():
         scene = SCENES[name]
         partial = path.with_suffix(".partial.mp4")
-        filters = f"{scene.before},fps={RATE},scale={height * 16 // 9}:{height},setsar=1,{scene.after}"
+        filters = (
+            f"{scene.before},fps={RATE},scale={height * 16 // 9}:{height},setsar=1,{scene.after}"
+        )
         subprocess.run(
             ["ffmpeg", "-v", "error", "-y", "-ss", str(scene.start), "-i", clips / scene.clip]
             + ["-t", str(SECONDS), "-an", "-vf", filters, "-pix_fmt", "yuv420p", "-c:v", "libx264"]
-            + ["-preset", "superfast", "-b:v", f"{round(4000 * (height / 1080) ** 1.5)}k", str(partial)],
+            + [
+                "-preset",
+                "superfast",
+                "-b:v",
+                f"{round(4000 * (height / 1080) ** 1.5)}k",
+                str(partial),
+            ],
             check=True,
         )
         partial.rename(path)

@@ -24,7 +24,8 @@ double time_of(const std::function<void()>& work) {
   for (int round = 0; round < 15; ++round) {
     const std::clock_t start = std::clock();
     for (int i = 0; i < kRepeats; ++i) work();
-    best = std::min(best, 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / kRepeats);
+    best =
+        std::min(best, 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / kRepeats);
   }
   return best;
 }
@@ -55,7 +56,9 @@ double peak_rate() {
 
 void run() {
   const double peak = peak_rate();
-  fmt::print("| Step | M multiply-adds | µs | Share of the peak ({:.0f} G/s) |\n|---|---|---|---|\n", peak / 1e3);
+  fmt::print(
+      "| Step | M multiply-adds | µs | Share of the peak ({:.0f} G/s) |\n|---|---|---|---|\n",
+      peak / 1e3);
   const auto row = [&](const std::string& kind, const std::string& suffix, cv::Size size) {
     const ModelFile file = read_model(locate_model("default", suffix), kind);
     if (size.empty()) size = {file.info.at("side"), file.info.at("side")};

@@ -40,8 +40,10 @@ void attach(const GValue* item, gpointer data) {
   const std::string name = GST_OBJECT_NAME(gst_element_get_factory(element));
   if (!name.starts_with("age") && name != "facedetect") return;
   Stopwatch& watch = static_cast<std::list<Stopwatch>*>(data)->emplace_back(Stopwatch{name});
-  gst_pad_add_probe(GST_PAD(element->sinkpads->data), GST_PAD_PROBE_TYPE_BUFFER, on_enter, &watch, nullptr);
-  gst_pad_add_probe(GST_PAD(element->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER, on_leave, &watch, nullptr);
+  gst_pad_add_probe(GST_PAD(element->sinkpads->data), GST_PAD_PROBE_TYPE_BUFFER, on_enter, &watch,
+                    nullptr);
+  gst_pad_add_probe(GST_PAD(element->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER, on_leave, &watch,
+                    nullptr);
 }
 
 int fail(const GError* error) {
@@ -60,8 +62,9 @@ int run(int argc, char** argv) {
   gst_iterator_free(elements);
 
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
-  GstMessage* end = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_CLOCK_TIME_NONE,
-                                               static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
+  GstMessage* end =
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_CLOCK_TIME_NONE,
+                                 static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
   if (GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR) {
     gst_message_parse_error(end, &error, nullptr);
     return fail(error);

@@ -1,0 +1,120 @@
+#include <gtest/gtest.h>
+
+#include "core/footage.hpp"
+#include "focus/assessor.hpp"
+#include "learn/calibrate.hpp"
+#include "learn/degrade.hpp"
+#include "smooth/ager.hpp"
+#include "track/follower.hpp"
+
+namespace agelens {
+namespace {
+
+/// An even belief over `years` ± `reach`.
+AgeReading around(float years, float reach) {
+  AgeReading reading;
+  for (int i = 0; i < AgeReading::kQuantiles; ++i) {
+    reading.quantiles[i] = std::max(0.0F, years + reach * (2 * AgeReading::level(i) - 1));
+  }
+  return reading;
+}
+
+TEST(AgeReading, TakesQuantilesFromADistribution) {
+  std::array<float, 91> probabilities{};
+  std::fill_n(probabilities.begin() + 20, 20, 0.05F);
+  const AgeReading reading = AgeReading::of_distribution(probabilities);
+  EXPECT_NEAR(reading.years(), 29.5, 0.01);
+  EXPECT_NEAR(reading.low(), 20.5, 0.01);
+  EXPECT_NEAR(reading.probability_under(25), 0.25, 0.01);
+  EXPECT_LT(reading.probability_under(13), 0.005);
+}
+
+TEST(Calibration, WidensAnOverconfidentModel) {
+  cv::RNG random(1);
+  const std::vector readings(4000, around(40, 5));
+  std::vector<float> ages(readings.size());
+  for (float& age : ages) age = random.uniform(30.0F, 50.0F);
+  for (const float factor : fit_widening(readings, ages)) EXPECT_NEAR(factor, 2, 0.05);
+}
+
+TEST(Smoother, SettlesAtAFloorAndResistsOutliers) {
+  cv::RNG random(2);
+  Smoother smoother;
+  for (int i = 0; i < 500; ++i)
+    smoother.add(around(i % 10 == 0 ? 70 : random.uniform(27.0F, 33.0F), 10), 0.8F);
+  EXPECT_NEAR(smoother.years(), 30, 1.5);
+  EXPECT_NEAR(smoother.belief().high() - smoother.belief().low(), 18, 0.1);
+}
+
+TEST(Smoother, TrustsGoodFramesMore) {
+  Smoother smoother;
+  for (int i = 0; i < 10; ++i) smoother.add(around(40, 15), 0.1F);
+  for (int i = 0; i < 3; ++i) smoother.add(around(30, 8), 0.9F);
+  EXPECT_NEAR(smoother.years(), 30, 1);
+}
+
+TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
+  cv::RNG random(3);
+  Smoother smoother;
+  for (int i = 0; i < 3000; ++i) {
+    if (i % 50 == 0) smoother = {};
+    smoother.add(around(random.uniform(0.0F, 80.0F), random.uniform(0, 3) * 9.0F),
+                 random.uniform(0, 3) * 0.5F);
+    const Age age = published(smoother.belief(), 0, 1, 18);
+    ASSERT_TRUE(age.low >= 0 && age.low <= age.years && age.years <= age.high);
+    ASSERT_TRUE(age.limit->p_under >= 0 && age.limit->p_under <= 1);
+    ASSERT_EQ(age.limit->verdict == Verdict::kOver, age.low >= 18);
+  }
+}
+
+/// Reads the age that the test sets.
+struct Told : AgeEstimator {
+  explicit Told(const AgeReading* reading) : reading(reading) {}
+  AgeReading read(const Luma& /*frame*/, const Detection& /*face*/, Effort /*effort*/) override {
+    return *reading;
+  }
+  const AgeReading* reading;
+};
+
+TEST(Ager, AChildWhoTakesOverATrackInheritsNothing) {
+  AgeReading reading = around(45, 12);
+  Ager ager(std::make_unique<Told>(&reading));
+  FrameRecord record{.live = {1}};
+  const auto next = [&](bool visible) {
+    record.clock += 0.04;
+    record.faces.assign(visible ? 1 : 0, {.track = 1, .quality = 0.8F});
+    ager.age({}, {.limit = 18}, record);
+  };
+  for (int i = 0; i < 200; ++i) next(true);
+  EXPECT_EQ(record.faces[0].age->limit->verdict, Verdict::kOver);
+  for (int i = 0; i < 10; ++i) next(false);
+  reading = around(8, 3);
+  next(true);
+  EXPECT_EQ(record.faces[0].age->limit->verdict, Verdict::kUnder);
+  EXPECT_NEAR(record.faces[0].age->years, 8, 0.1);
+}
+
+TEST(Ager, HoldsAJitteringFaceSteadyWithFewReadings) {
+  Follower follower;
+  Assessor assessor;
+  Ager ager;
+  FrameRecord record;
+  cv::RNG random(4);
+  std::vector<float> years;
+  for (int i = 0; i < 100; ++i) {
+    cv::Mat frame = testing::frame_with(
+        {640, 360}, {{random.uniform(318, 323), random.uniform(178, 183)}}, 1.5);
+    add_noise(frame, 3, random);
+    record.clock = i * 0.04;
+    follower.follow(Luma::of(frame), {}, record);
+    assessor.assess(Luma::of(frame), record);
+    ager.age(Luma::of(frame), {}, record);
+    if (i >= 25) years.push_back(record.faces.at(0).age.value().years);
+  }
+  EXPECT_EQ(follower.counts().tracks, 1);
+  EXPECT_LE(std::ranges::max(years) - std::ranges::min(years), 1);
+  EXPECT_LT(ager.readings(), 30);
+}
+
+}  // namespace
+}  // namespace agelens
