@@ -2,7 +2,7 @@
 """Times the elements, and any peer that speaks the agelens command line, in one run.
 
     ninja -C build all bench
-    meson devenv -C build -w . tools/bench/bench.py CLIPS [TABLE...] [--peer 'COMMAND']
+    meson devenv -C build -w . tools/bench/bench.py CLIPS [--tables ...] [--peer 'COMMAND']
 
 Prints Markdown. Times are CPU milliseconds a frame.
 """
@@ -13,11 +13,12 @@ import resource
 import shlex
 import statistics
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import scenes
+from tables import add_table_choice, table
 
 ELEMENTS = ("agefacedetect", "agefocus", "ageestimate")
 CHAIN = "agefacedetect ! agefocus ! ageestimate"
@@ -38,13 +39,6 @@ class Timing:
 
     def frames(self) -> list[float]:
         return sorted(map(sum, zip(*(times for _, times in self.elements))))
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
-    for row in rows:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
-        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def children_ms() -> float:
@@ -200,18 +194,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("clips", type=Path, help="the folder of the shared clips")
-    parser.add_argument(
-        "tables", nargs="*", metavar="TABLE", help=", ".join(TABLES) + "; all by default"
-    )
+    add_table_choice(parser, TABLES)
     parser.add_argument(
         "--peer", default="", help="a command that takes `annotate VIDEO --frames F`"
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     arguments = parser.parse_args()
-    if unknown := set(arguments.tables) - set(TABLES):
-        parser.error(f"no such table: {', '.join(unknown)}")
     bench = Bench(arguments)
-    for name in arguments.tables or TABLES:
+    for name in arguments.tables:
         TABLES[name](bench)
 
 

@@ -41,7 +41,7 @@ def make(name: str, height: int, clips: Path, cache: Path) -> Path:
             f"{scene.before},fps={RATE},scale={height * 16 // 9}:{height},setsar=1,{scene.after}"
         )
         subprocess.run(
-            ["ffmpeg", "-v", "error", "-y", "-ss", str(scene.start), "-i", clips / scene.clip]
+            ["ffmpeg", "-v", "error", "-y", "-ss", str(scene.start), "-i", str(clips / scene.clip)]
             + ["-t", str(SECONDS), "-an", "-vf", filters, "-pix_fmt", "yuv420p", "-c:v", "libx264"]
             + [
                 "-preset",
