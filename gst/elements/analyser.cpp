@@ -4,8 +4,7 @@
 
 #include "elements/mask_query.hpp"
 #include "image/square_pixels.hpp"
-#include "meta/age_meta.hpp"
-#include "meta/fields.hpp"
+#include "meta/owned.hpp"
 #include "meta/regions.hpp"
 #include "record/geometry.hpp"
 
@@ -113,7 +112,8 @@ std::optional<FrameRecord> Annotator::adopt(Frame& frame, const Moment& moment) 
 
 void Annotator::process(Frame& frame, const Moment& moment) {
   std::optional<FrameRecord> found = record_on(frame);
-  if (!found) found = adopt(frame, moment);
+  const bool ours = found.has_value();
+  if (!ours) found = adopt(frame, moment);
   if (!found) return;
   FrameRecord& record = *found;
   if (record.source != last_source_) {
@@ -126,14 +126,17 @@ void Annotator::process(Frame& frame, const Moment& moment) {
   if (before != nullptr) {
     for (Face& face : record.faces) {
       const auto same = std::ranges::find(before->faces, face.track, &Face::track);
-      if (same != before->faces.end()) carry(*same, face);
+      if (same == before->faces.end()) continue;
+      face.focus = same->focus;
+      face.quality = same->quality;
+      if (part_ == Part::kAge) face.age = same->age;
     }
   } else if (record.faces.empty()) {
     annotate({.width = record.width, .height = record.height}, record);  // No pixel will be read.
   } else {
     in_square_pixels(frame, record, [&](const Luma& luma) { annotate(luma, record); });
   }
-  write_record(frame.buffer(), record);
+  ours ? amend_record(frame.buffer(), record, part_) : write_record(frame.buffer(), record);
   report(record, moment.jumped ? EndReason::kRestart : EndReason::kLeft);
   if (before == nullptr) remember(std::move(record), moment);
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "host/stage.hpp"
+#include "meta/age_meta.hpp"
 #include "track/follower.hpp"
 
 namespace agelens {
@@ -49,21 +50,22 @@ class Analyser : public Stage {
 /// A stage that adds to the faces on a buffer: ours, or else another detector's, which it follows.
 class Annotator : public Analyser {
  public:
-  using Analyser::Analyser;
+  Annotator(GstElement* element, const Settings& settings, Part part)
+      : Analyser(element, settings), part_(part) {}
 
   void process(Frame& frame, const Moment& moment) final;
   void interrupt(EndReason reason) override;
 
  protected:
+  /// Sets the part of each face that is this stage's.
   virtual void annotate(const Luma& luma, FrameRecord& record) = 0;
-  /// Copies what `annotate` sets.
-  virtual void carry(const Face& from, Face& to) const = 0;
   /// Sees each finished record. Tracks that it lacks have ended for `reason`.
   virtual void report(const FrameRecord& /*record*/, EndReason /*reason*/) {}
 
  private:
   std::optional<FrameRecord> adopt(Frame& frame, const Moment& moment);
 
+  Part part_;
   std::unique_ptr<Follower> follower_;  ///< From the first foreign face on.
   std::optional<std::string> last_source_;
 };

@@ -1,6 +1,6 @@
 #include "elements/composition.hpp"
 
-#include "meta/fields.hpp"
+#include "meta/owned.hpp"
 
 namespace agelens {
 namespace {

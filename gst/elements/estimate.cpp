@@ -15,7 +15,7 @@ namespace {
 class Estimate : public Annotator {
  public:
   Estimate(GstElement* element, const Settings& settings)
-      : Annotator(element, settings), ager_(settings.text("model")) {}
+      : Annotator(element, settings, Part::kAge), ager_(settings.text("model")) {}
 
   void configure(const Settings& settings) override {
     settings_.interval = settings.whole("reclassify-interval");
@@ -38,8 +38,6 @@ class Estimate : public Annotator {
   void annotate(const Luma& luma, FrameRecord& record) override {
     ager_.age(luma, settings_, record);
   }
-
-  void carry(const Face& from, Face& to) const override { to.age = from.age; }
 
   void report(const FrameRecord& record, EndReason reason) override {
     post(events_.observe(record, reason));

@@ -14,7 +14,7 @@ namespace {
 class FocusStage : public Annotator {
  public:
   FocusStage(GstElement* element, const Settings& settings)
-      : Annotator(element, settings), assessor_(settings.text("model")) {}
+      : Annotator(element, settings, Part::kFocus), assessor_(settings.text("model")) {}
 
   void interrupt(EndReason reason) override {
     Annotator::interrupt(reason);
@@ -27,11 +27,6 @@ class FocusStage : public Annotator {
   void annotate(const Luma& luma, FrameRecord& record) override {
     assessor_.assess(luma, record);
     faces_ += record.faces.size();
-  }
-
-  void carry(const Face& from, Face& to) const override {
-    to.focus = from.focus;
-    to.quality = from.quality;
   }
 
   Assessor assessor_;

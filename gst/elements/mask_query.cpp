@@ -2,7 +2,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "meta/fields.hpp"
+#include "meta/owned.hpp"
 
 namespace agelens {
 namespace {

@@ -33,8 +33,10 @@ GstStructure* Host::stats() const {
   GstStructure* stats = gst_structure_new_empty("agelens-stats");
   FieldWriter fields(stats);
   const std::scoped_lock lock(mutex_);
-  fields.set("frames", frames_);
-  for (size_t i = 0; i < type_.counters.size(); ++i) fields.set(type_.counters[i], counts_.at(i));
+  fields.set("frames"_key, frames_);
+  for (size_t i = 0; i < type_.counters.size(); ++i) {
+    fields.set(Key{g_quark_from_string(type_.counters[i])}, counts_.at(i));
+  }
   return stats;
 }
 

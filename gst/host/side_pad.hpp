@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "meta/fields.hpp"
+#include "meta/owned.hpp"
 
 namespace agelens {
 

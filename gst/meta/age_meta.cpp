@@ -48,23 +48,29 @@ std::vector<cv::Rect2f> boxes_of(const std::vector<float>& numbers) {
   return boxes;
 }
 
-OwnedStructure face_structure(const Face& face, const cv::Rect& written) {
-  OwnedStructure structure(gst_structure_new_empty("face"));
-  FieldWriter fields(structure.get());
-  fields.set("track", face.track);
-  fields.set("box", std::array{face.box.x, face.box.y, face.box.width, face.box.height});
-  fields.set("confidence", face.confidence);
-  fields.set("zones", face.zones);
-  fields.set("landmarks", std::bit_cast<std::array<float, 10>>(face.landmarks));
-  if (face.focus) {
-    OwnedStructure focus(gst_structure_new_empty("focus"));
-    FieldWriter(focus.get()).set("score", face.focus->score);
-    FieldWriter(focus.get()).set("group", name_of(face.focus->group));
-    fields.set("focus", std::move(focus));
+void add_part(FieldWriter fields, const Face& face, Part part) {
+  if (part == Part::kAge) {
+    face.age ? fields.set("age"_key, *face.age, true) : fields.remove("age"_key);
+  } else if (face.focus) {
+    OwnedStructure focus = new_structure("focus"_key);
+    FieldWriter(focus.get()).set("score"_key, face.focus->score);
+    FieldWriter(focus.get()).set("group"_key, name_of(face.focus->group));
+    fields.set("focus"_key, std::move(focus));
   }
-  if (face.quality) fields.set("quality", *face.quality);
-  if (face.age) fields.set("age", *face.age, true);
-  fields.set("written", pack(written));
+  if (face.quality) fields.set("quality"_key, *face.quality);
+}
+
+OwnedStructure face_structure(const Face& face, const cv::Rect& written) {
+  OwnedStructure structure = new_structure("face"_key);
+  FieldWriter fields(structure.get());
+  fields.set("track"_key, face.track);
+  fields.set("box"_key, std::array{face.box.x, face.box.y, face.box.width, face.box.height});
+  fields.set("confidence"_key, face.confidence);
+  fields.set("zones"_key, face.zones);
+  fields.set("landmarks"_key, std::bit_cast<std::array<float, 10>>(face.landmarks));
+  add_part(fields, face, Part::kFocus);
+  if (face.age) add_part(fields, face, Part::kAge);
+  fields.set("written"_key, pack(written));
   return structure;
 }
 
@@ -79,9 +85,9 @@ void apply_edits(Face& face, const cv::Rect2f& written, const Region* region, cv
 
 Face face_of(const FieldReader& fields, const FaceRegions& regions, cv::Size frame) {
   Face face;
-  face.track = fields.id("track");
-  const std::vector<cv::Rect2f> box = boxes_of(fields.coordinates("box"));
-  const std::vector<float> points = fields.coordinates("landmarks");
+  face.track = fields.id("track"_key);
+  const std::vector<cv::Rect2f> box = boxes_of(fields.coordinates("box"_key));
+  const std::vector<float> points = fields.coordinates("landmarks"_key);
   if (box.size() != 1 || box[0].empty() || points.size() != 2 * face.landmarks.size()) {
     throw Error("a face has one box and five landmarks");
   }
@@ -89,36 +95,36 @@ Face face_of(const FieldReader& fields, const FaceRegions& regions, cv::Size fra
   for (size_t i = 0; i < face.landmarks.size(); ++i) {
     face.landmarks[i] = {points[2 * i], points[2 * i + 1]};
   }
-  face.confidence = fields.up_to("confidence", 1);
-  face.zones = fields.texts("zones");
-  if (fields.has("focus")) {
-    const FieldReader focus = fields.child("focus");
-    face.focus = Focus{focus.up_to("score", 100), named<BlurGroup>(focus.text("group"))};
+  face.confidence = fields.up_to("confidence"_key, 1);
+  face.zones = fields.texts("zones"_key);
+  if (fields.has("focus"_key)) {
+    const FieldReader focus = fields.child("focus"_key);
+    face.focus = Focus{focus.up_to("score"_key, 100), named<BlurGroup>(focus.text("group"_key))};
   }
-  if (fields.has("quality")) face.quality = fields.up_to("quality", 1);
-  face.age = fields.optional_age("age");
-  const cv::Rect2f written = fields.has("written") ? unpack(fields.id("written"))
-                                                   : cv::Rect2f(whole_pixels(face.box, frame));
+  if (fields.has("quality"_key)) face.quality = fields.up_to("quality"_key, 1);
+  face.age = fields.optional_age("age"_key);
+  const cv::Rect2f written = fields.has("written"_key) ? unpack(fields.id("written"_key))
+                                                       : cv::Rect2f(whole_pixels(face.box, frame));
   apply_edits(face, written, regions.find(face.track, written), frame);
   return face;
 }
 
 FrameRecord record_of(GstCustomMeta* meta, const FaceRegions& regions) {
   const FieldReader fields(gst_custom_meta_get_structure(meta));
-  FrameRecord record{.source = fields.text("source"),
-                     .frame = fields.count("frame"),
-                     .pts = fields.optional_number("pts"),
-                     .utc = fields.optional_number("utc"),
-                     .width = fields.integer("width"),
-                     .height = fields.integer("height"),
-                     .clock = fields.number("clock"),
-                     .live = fields.ids("live"),
-                     .doubtful = boxes_of(fields.coordinates("doubtful"))};
+  FrameRecord record{.source = fields.text("source"_key),
+                     .frame = fields.count("frame"_key),
+                     .pts = fields.optional_number("pts"_key),
+                     .utc = fields.optional_number("utc"_key),
+                     .width = fields.integer("width"_key),
+                     .height = fields.integer("height"_key),
+                     .clock = fields.number("clock"_key),
+                     .live = fields.ids("live"_key),
+                     .doubtful = boxes_of(fields.coordinates("doubtful"_key))};
   if (std::min(record.width, record.height) < 1 ||
       std::max(record.width, record.height) > kMaxSide) {
     throw Error("the frame's size is out of range");
   }
-  for (const FieldReader& face : fields.children("faces")) {
+  for (const FieldReader& face : fields.children("faces"_key)) {
     record.faces.push_back(face_of(face, regions, {record.width, record.height}));
   }
   return record;
@@ -127,22 +133,22 @@ FrameRecord record_of(GstCustomMeta* meta, const FaceRegions& regions) {
 /// `written` has the box of each face's region.
 void fill(GstCustomMeta* meta, const FrameRecord& record, const std::vector<cv::Rect>& written) {
   FieldWriter fields(gst_custom_meta_get_structure(meta));
-  fields.set("source", record.source);
-  fields.set("frame", record.frame);
-  fields.set("pts", record.pts);
-  fields.set("utc", record.utc);
-  fields.set("width", record.width);
-  fields.set("height", record.height);
+  fields.set("source"_key, record.source);
+  fields.set("frame"_key, record.frame);
+  fields.set("pts"_key, record.pts);
+  fields.set("utc"_key, record.utc);
+  fields.set("width"_key, record.width);
+  fields.set("height"_key, record.height);
   std::vector<OwnedStructure> faces;
   faces.reserve(record.faces.size());
   for (const Face& face : record.faces)
     faces.push_back(face_structure(face, written[faces.size()]));
-  fields.set("faces", std::move(faces));
-  fields.set("clock", record.clock);
-  fields.set("live", record.live);
+  fields.set("faces"_key, std::move(faces));
+  fields.set("clock"_key, record.clock);
+  fields.set("live"_key, record.live);
   std::vector<float> doubtful;
   for (const cv::Rect2f& box : record.doubtful) append(doubtful, box);
-  fields.set("doubtful", doubtful);
+  fields.set("doubtful"_key, doubtful);
 }
 
 GstCustomMeta* meta_for_writing(GstBuffer* buffer) {
@@ -218,9 +224,9 @@ gboolean transform_meta(GstBuffer* to, GstCustomMeta* meta, GstBuffer* from, GQu
 /// Removes the regions of the meta's faces that `record` no longer has.
 void remove_stale_regions(GstBuffer* buffer, GstCustomMeta* meta, const FrameRecord& record) try {
   const std::vector<FieldReader> old =
-      FieldReader(gst_custom_meta_get_structure(meta)).children("faces");
+      FieldReader(gst_custom_meta_get_structure(meta)).children("faces"_key);
   std::set<int> stale;
-  for (const FieldReader& face : old) stale.insert(region_id(face.id("track")));
+  for (const FieldReader& face : old) stale.insert(region_id(face.id("track"_key)));
   for (const Face& face : record.faces) stale.erase(region_id(face.track));
   if (stale.empty()) return;
   const FaceRegions regions(buffer);
@@ -267,6 +273,17 @@ void write_record(GstBuffer* buffer, const FrameRecord& record) {
     place_region(buffer, region, face.track, box);
   }
   fill(meta_for_writing(buffer), record, written);
+}
+
+void amend_record(GstBuffer* buffer, const FrameRecord& record, Part part) {
+  GstStructure* structure = gst_custom_meta_get_structure(meta_for_writing(buffer));
+  const std::vector<FieldReader> stored = FieldReader(structure).children("faces"_key);
+  const auto unedited = [&](const FieldReader& fields, const Face& face) {
+    return fields.has("written"_key) &&
+           fields.id("written"_key) == pack(whole_pixels(face.box, {record.width, record.height}));
+  };
+  if (!std::ranges::equal(stored, record.faces, unedited)) return write_record(buffer, record);
+  for (size_t i = 0; i < stored.size(); ++i) add_part(stored[i].writer(), record.faces[i], part);
 }
 
 }  // namespace agelens

@@ -24,4 +24,11 @@ std::optional<FrameRecord> read_record(GstBuffer* buffer);
 /// face, whose id is the track's.
 void write_record(GstBuffer* buffer, const FrameRecord& record);
 
+/// What a stage adds to each face. Both parts include `quality`.
+enum class Part : uint8_t { kFocus, kAge };
+
+/// Does what `write_record` does, at a fraction of the cost, for a record that `read_record` gave
+/// for this buffer and in which only `part` has changed.
+void amend_record(GstBuffer* buffer, const FrameRecord& record, Part part);
+
 }  // namespace agelens

@@ -13,8 +13,8 @@ constexpr float kOldestAccepted = 200;
 
 template <class Setter, class Content>
 GValue make_value(GType type, Setter setter, Content content) {
-  GValue value = G_VALUE_INIT;
-  setter(g_value_init(&value, type), content);
+  GValue value{.g_type = type};  // For these types g_value_init does no more, but slowly.
+  setter(&value, content);
   return value;
 }
 
@@ -43,9 +43,22 @@ GValue array_of(Items& items) {
   return array;
 }
 
-void give(GstStructure* structure, const char* name, GValue value) {
-  gst_structure_take_value(structure, name, &value);
+// GStreamer 1.26 deprecates names as quarks, in favour of a type that older versions lack.
+G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+
+GstStructure* empty_structure(Key name) {
+  return gst_structure_new_id_empty(static_cast<GQuark>(name));
 }
+
+void give(GstStructure* structure, Key name, GValue value) {
+  gst_structure_id_take_value(structure, static_cast<GQuark>(name), &value);
+}
+
+const GValue* field(const GstStructure* structure, Key name) {
+  return gst_structure_id_get_value(structure, static_cast<GQuark>(name));
+}
+
+G_GNUC_END_IGNORE_DEPRECATIONS
 
 void require(bool condition) {
   if (!condition) throw Error("a field is missing or malformed");
@@ -97,108 +110,119 @@ std::vector<Item> as_list(const GValue* value, Converter convert) {
 
 }  // namespace
 
-void FieldWriter::set(const char* name, int value) {
+OwnedStructure new_structure(Key name) {
+  return OwnedStructure(empty_structure(name));
+}
+
+void FieldWriter::remove(Key name) {
+  if (field(structure_, name) == nullptr) return;
+  gst_structure_remove_field(structure_, g_quark_to_string(static_cast<GQuark>(name)));
+}
+
+void FieldWriter::set(Key name, int value) {
   give(structure_, name, make_value(G_TYPE_INT, g_value_set_int, value));
 }
-void FieldWriter::set(const char* name, int64_t value) {
+void FieldWriter::set(Key name, int64_t value) {
   give(structure_, name, make_value(G_TYPE_INT64, g_value_set_int64, value));
 }
-void FieldWriter::set(const char* name, uint64_t value) {
+void FieldWriter::set(Key name, uint64_t value) {
   give(structure_, name, value_of(value));
 }
-void FieldWriter::set(const char* name, double value) {
+void FieldWriter::set(Key name, double value) {
   give(structure_, name, value_of(value));
 }
-void FieldWriter::set(const char* name, const char* word) {
+void FieldWriter::set(Key name, const char* word) {
   give(structure_, name, make_value(G_TYPE_STRING, g_value_set_static_string, word));
 }
-void FieldWriter::set(const char* name, const std::string& text) {
+void FieldWriter::set(Key name, const std::string& text) {
   give(structure_, name, value_of(text));
 }
-void FieldWriter::set(const char* name, OwnedStructure child) {
+void FieldWriter::set(Key name, OwnedStructure child) {
   give(structure_, name, value_of(child));
 }
-void FieldWriter::set(const char* name, std::span<const float> numbers) {
+void FieldWriter::set(Key name, std::span<const float> numbers) {
   give(structure_, name, array_of(numbers));
 }
-void FieldWriter::set(const char* name, const std::vector<uint64_t>& ids) {
+void FieldWriter::set(Key name, const std::vector<uint64_t>& ids) {
   give(structure_, name, array_of(ids));
 }
-void FieldWriter::set(const char* name, const std::vector<std::string>& texts) {
+void FieldWriter::set(Key name, const std::vector<std::string>& texts) {
   give(structure_, name, array_of(texts));
 }
-void FieldWriter::set(const char* name, std::vector<OwnedStructure> children) {
+void FieldWriter::set(Key name, std::vector<OwnedStructure> children) {
   give(structure_, name, array_of(children));
 }
 
-void FieldWriter::set(const char* name, const Age& age, bool with_instant) {
-  OwnedStructure child(gst_structure_new_empty("age"));
+void FieldWriter::set(Key name, const Age& age, bool with_instant) {
+  OwnedStructure child = new_structure("age"_key);
   FieldWriter fields(child.get());
-  fields.set("years", age.years);
-  fields.set("low", age.low);
-  fields.set("high", age.high);
-  if (with_instant) fields.set("instant", age.instant);
-  fields.set("samples", age.samples);
+  fields.set("years"_key, age.years);
+  fields.set("low"_key, age.low);
+  fields.set("high"_key, age.high);
+  if (with_instant) fields.set("instant"_key, age.instant);
+  fields.set("samples"_key, age.samples);
   if (age.limit) {
-    fields.set("p_under", age.limit->p_under);
-    fields.set("verdict", name_of(age.limit->verdict));
+    fields.set("p_under"_key, age.limit->p_under);
+    fields.set("verdict"_key, name_of(age.limit->verdict));
   }
   set(name, std::move(child));
 }
 
-bool FieldReader::has(const char* name) const {
-  return gst_structure_has_field(structure_, name);
+bool FieldReader::has(Key name) const {
+  return field(structure_, name) != nullptr;
 }
-int FieldReader::integer(const char* name) const {
-  return g_value_get_int(typed(gst_structure_get_value(structure_, name), G_TYPE_INT));
+int FieldReader::integer(Key name) const {
+  return g_value_get_int(typed(field(structure_, name), G_TYPE_INT));
 }
-int64_t FieldReader::count(const char* name) const {
-  return g_value_get_int64(typed(gst_structure_get_value(structure_, name), G_TYPE_INT64));
+int64_t FieldReader::count(Key name) const {
+  return g_value_get_int64(typed(field(structure_, name), G_TYPE_INT64));
 }
-uint64_t FieldReader::id(const char* name) const {
-  return as_id(gst_structure_get_value(structure_, name));
+uint64_t FieldReader::id(Key name) const {
+  return as_id(field(structure_, name));
 }
-double FieldReader::number(const char* name) const {
-  return as_number(gst_structure_get_value(structure_, name));
+double FieldReader::number(Key name) const {
+  return as_number(field(structure_, name));
 }
-std::optional<double> FieldReader::optional_number(const char* name) const {
-  const GValue* value = gst_structure_get_value(structure_, name);
+std::optional<double> FieldReader::optional_number(Key name) const {
+  const GValue* value = field(structure_, name);
   return value != nullptr ? std::optional(as_number(value)) : std::nullopt;
 }
-float FieldReader::up_to(const char* name, float most) const {
+float FieldReader::up_to(Key name, float most) const {
   const double value = number(name);
   require(value >= -1e-3 && value <= most + 1e-3);  // Allowing for rounding.
   return static_cast<float>(value);
 }
-const char* FieldReader::text(const char* name) const {
-  return as_text(gst_structure_get_value(structure_, name));
+const char* FieldReader::text(Key name) const {
+  return as_text(field(structure_, name));
 }
-FieldReader FieldReader::child(const char* name) const {
-  return as_child(gst_structure_get_value(structure_, name));
+FieldReader FieldReader::child(Key name) const {
+  return as_child(field(structure_, name));
 }
-std::vector<float> FieldReader::coordinates(const char* name) const {
-  return as_list<float>(gst_structure_get_value(structure_, name), as_coordinate);
+std::vector<float> FieldReader::coordinates(Key name) const {
+  return as_list<float>(field(structure_, name), as_coordinate);
 }
-std::vector<uint64_t> FieldReader::ids(const char* name) const {
-  return as_list<uint64_t>(gst_structure_get_value(structure_, name), as_id);
+std::vector<uint64_t> FieldReader::ids(Key name) const {
+  return as_list<uint64_t>(field(structure_, name), as_id);
 }
-std::vector<std::string> FieldReader::texts(const char* name) const {
-  return as_list<std::string>(gst_structure_get_value(structure_, name), as_text);
+std::vector<std::string> FieldReader::texts(Key name) const {
+  return as_list<std::string>(field(structure_, name), as_text);
 }
-std::vector<FieldReader> FieldReader::children(const char* name) const {
-  return as_list<FieldReader>(gst_structure_get_value(structure_, name), as_child);
+std::vector<FieldReader> FieldReader::children(Key name) const {
+  return as_list<FieldReader>(field(structure_, name), as_child);
 }
 
-std::optional<Age> FieldReader::optional_age(const char* name) const {
+std::optional<Age> FieldReader::optional_age(Key name) const {
   if (!has(name)) return std::nullopt;
   const FieldReader fields = child(name);
-  Age age{.years = fields.up_to("years", kOldestAccepted),
-          .low = fields.integer("low"),
-          .high = fields.integer("high"),
-          .samples = fields.integer("samples")};
-  age.instant = fields.has("instant") ? fields.up_to("instant", kOldestAccepted) : age.years;
-  if (fields.has("verdict")) {
-    age.limit = LimitCheck{fields.up_to("p_under", 1), named<Verdict>(fields.text("verdict"))};
+  Age age{.years = fields.up_to("years"_key, kOldestAccepted),
+          .low = fields.integer("low"_key),
+          .high = fields.integer("high"_key),
+          .samples = fields.integer("samples"_key)};
+  age.instant =
+      fields.has("instant"_key) ? fields.up_to("instant"_key, kOldestAccepted) : age.years;
+  if (fields.has("verdict"_key)) {
+    age.limit =
+        LimitCheck{fields.up_to("p_under"_key, 1), named<Verdict>(fields.text("verdict"_key))};
   }
   return age;
 }

@@ -2,12 +2,13 @@
 
 #include <gst/gst.h>
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "meta/owned.hpp"
 #include "record/record.hpp"
 
 // Typed access to the fields of a GstStructure. Lists are flat GstValueArrays, which is what Python
@@ -15,41 +16,50 @@
 
 namespace agelens {
 
-template <auto kFree>
-struct Freer {
-  template <class Object>
-  void operator()(Object* object) const {
-    kFree(object);
-  }
-};
-/// Owns a C object that `kFree` releases.
-template <class Object, auto kFree>
-using Owned = std::unique_ptr<Object, Freer<kFree>>;
 using OwnedStructure = Owned<GstStructure, gst_structure_free>;
+
+/// A name, interned. Write one as "track"_key, which interns it once: looking names up for each
+/// frame would cost as much as all the rest of reading and writing a record.
+enum class Key : GQuark {};
+
+template <size_t kSize>
+struct KeyText {
+  constexpr KeyText(const char (&literal)[kSize]) { std::copy_n(literal, kSize, text); }
+  char text[kSize]{};
+};
+
+template <KeyText kName>
+Key operator""_key() {
+  static const Key key{g_quark_from_string(kName.text)};
+  return key;
+}
+
+OwnedStructure new_structure(Key name);
 
 class FieldWriter {
  public:
   explicit FieldWriter(GstStructure* structure) : structure_(structure) {}
 
-  void set(const char* name, int value);
-  void set(const char* name, int64_t value);
-  void set(const char* name, uint64_t value);
-  void set(const char* name, double value);
+  void set(Key name, int value);
+  void set(Key name, int64_t value);
+  void set(Key name, uint64_t value);
+  void set(Key name, double value);
   /// For our own words: the string must be a literal.
-  void set(const char* name, const char* word);
+  void set(Key name, const char* word);
   /// Bytes that are not UTF-8 become U+FFFD.
-  void set(const char* name, const std::string& text);
-  void set(const char* name, OwnedStructure child);
-  void set(const char* name, std::span<const float> numbers);
-  void set(const char* name, const std::vector<uint64_t>& ids);
-  void set(const char* name, const std::vector<std::string>& texts);
-  void set(const char* name, std::vector<OwnedStructure> children);
-  void set(const char* name, const Age& age, bool with_instant);
+  void set(Key name, const std::string& text);
+  void set(Key name, OwnedStructure child);
+  void set(Key name, std::span<const float> numbers);
+  void set(Key name, const std::vector<uint64_t>& ids);
+  void set(Key name, const std::vector<std::string>& texts);
+  void set(Key name, std::vector<OwnedStructure> children);
+  void set(Key name, const Age& age, bool with_instant);
 
+  void remove(Key name);
   /// Removes the field if there is no value.
   template <class Value>
-  void set(const char* name, const std::optional<Value>& value) {
-    value ? set(name, *value) : gst_structure_remove_field(structure_, name);
+  void set(Key name, const std::optional<Value>& value) {
+    value ? set(name, *value) : remove(name);
   }
 
  private:
@@ -61,22 +71,27 @@ class FieldReader {
  public:
   explicit FieldReader(const GstStructure* structure) : structure_(structure) {}
 
-  [[nodiscard]] bool has(const char* name) const;
-  [[nodiscard]] int integer(const char* name) const;
-  [[nodiscard]] int64_t count(const char* name) const;
-  [[nodiscard]] uint64_t id(const char* name) const;
-  [[nodiscard]] double number(const char* name) const;
-  [[nodiscard]] std::optional<double> optional_number(const char* name) const;
+  /// For the owner of a structure that may be changed.
+  [[nodiscard]] FieldWriter writer() const {
+    return FieldWriter(const_cast<GstStructure*>(structure_));
+  }
+
+  [[nodiscard]] bool has(Key name) const;
+  [[nodiscard]] int integer(Key name) const;
+  [[nodiscard]] int64_t count(Key name) const;
+  [[nodiscard]] uint64_t id(Key name) const;
+  [[nodiscard]] double number(Key name) const;
+  [[nodiscard]] std::optional<double> optional_number(Key name) const;
   /// A number from 0 to `most`.
-  [[nodiscard]] float up_to(const char* name, float most) const;
-  [[nodiscard]] const char* text(const char* name) const;
-  [[nodiscard]] FieldReader child(const char* name) const;
+  [[nodiscard]] float up_to(Key name, float most) const;
+  [[nodiscard]] const char* text(Key name) const;
+  [[nodiscard]] FieldReader child(Key name) const;
   /// Positions in or near a frame.
-  [[nodiscard]] std::vector<float> coordinates(const char* name) const;
-  [[nodiscard]] std::vector<uint64_t> ids(const char* name) const;
-  [[nodiscard]] std::vector<std::string> texts(const char* name) const;
-  [[nodiscard]] std::vector<FieldReader> children(const char* name) const;
-  [[nodiscard]] std::optional<Age> optional_age(const char* name) const;
+  [[nodiscard]] std::vector<float> coordinates(Key name) const;
+  [[nodiscard]] std::vector<uint64_t> ids(Key name) const;
+  [[nodiscard]] std::vector<std::string> texts(Key name) const;
+  [[nodiscard]] std::vector<FieldReader> children(Key name) const;
+  [[nodiscard]] std::optional<Age> optional_age(Key name) const;
 
  private:
   const GstStructure* structure_;
