@@ -14,6 +14,7 @@ namespace {
 
 constexpr GstClockTime kPoll = 100 * GST_MSECOND;
 constexpr int kPollsToDrain = 100;
+constexpr int kPollsToGiveUp = 10;
 
 std::atomic<bool> stop_asked = false;
 
@@ -39,6 +40,23 @@ bool is_interlaced(const GstCaps* caps) {
   GstVideoInfo info;
   return gst_caps_is_fixed(caps) != FALSE && gst_video_info_from_caps(&info, caps) != FALSE &&
          GST_VIDEO_INFO_IS_INTERLACED(&info);
+}
+
+/// decodebin loses an error that a demuxer posts while it is being plugged in, and then waits for
+/// ever. Such a demuxer has paused without having found a stream.
+bool has_dead_demuxer(GstElement* decoder) {
+  const auto differs = [](const void* item, const void* /*wanted*/) {
+    auto* element = GST_ELEMENT(g_value_get_object(static_cast<const GValue*>(item)));
+    const OwnedPad sink(gst_element_get_static_pad(element, "sink"));
+    return sink && element->numsrcpads == 0 && gst_pad_get_task_state(sink.get()) == GST_TASK_PAUSED
+               ? 0
+               : 1;
+  };
+  const Owned<GstIterator, gst_iterator_free> elements(gst_bin_iterate_recurse(GST_BIN(decoder)));
+  GValue found = G_VALUE_INIT;
+  if (gst_iterator_find_custom(elements.get(), differs, &found, nullptr) == FALSE) return false;
+  g_value_unset(&found);
+  return true;
 }
 
 }  // namespace
@@ -182,25 +200,26 @@ void Playback::play(const std::function<void(double)>& progress) {
   gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);  // A failure comes by the bus too.
   constexpr auto kWanted = static_cast<GstMessageType>(
       GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_ELEMENT | GST_MESSAGE_APPLICATION);
-  for (int draining = 0;;) {
+  int polls_stopping = 0;
+  int polls_dead = 0;
+  while (true) {
     const Owned<GstMessage, gst_message_unref> message(
         gst_bus_timed_pop_filtered(bus.get(), kPoll, kWanted));
     pipeline_.rethrow();
-    switch (message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN) {
-      case GST_MESSAGE_EOS:
-        return;
-      case GST_MESSAGE_ERROR:
-        explain(message.get());
-      case GST_MESSAGE_ELEMENT:
-        note_missing_plugin(message.get());
-        break;
-      default:
-        draining += stop_asked ? 1 : 0;
+    if (message) {
+      if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) return;
+      if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) explain(message.get());
+      note_missing_plugin(message.get());
     }
-    if (stop_asked && (recording_.is_file() || frames_ == 0 || draining > kPollsToDrain)) {
-      throw RunError("interrupted");
+    if (stop_asked) {
+      if (recording_.is_file() || frames_ == 0 || polls_stopping > kPollsToDrain) {
+        throw RunError("interrupted");
+      }
+      if (polls_stopping++ == 0) gst_element_send_event(pipeline_.get(), gst_event_new_eos());
     }
-    if (draining == 1 && !message) gst_element_send_event(pipeline_.get(), gst_event_new_eos());
+    polls_dead =
+        !has_video_ && recording_.is_file() && has_dead_demuxer(decoder_) ? polls_dead + 1 : 0;
+    if (polls_dead == kPollsToGiveUp) throw Error("is damaged: no stream can be found in it");
     if (int64_t duration = 0;
         frames_ > 0 &&
         gst_element_query_duration(steps_.front(), GST_FORMAT_TIME, &duration) != FALSE &&
