@@ -34,6 +34,19 @@ GstPadProbeReturn drop_metadata(GstPad* /*pad*/, GstPadProbeInfo* info) {
   return type == GST_EVENT_TAG || type == GST_EVENT_TOC ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
 }
 
+/// Keeps the encoder's wishes from reaching upstream, so that a copy never changes the analysis.
+GstPadProbeReturn accept_any_video(GstPad* /*pad*/, GstPadProbeInfo* info) {
+  GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS) return GST_PAD_PROBE_OK;
+  GstCaps* filter = nullptr;
+  gst_query_parse_caps(query, &filter);
+  OwnedCaps raw(gst_caps_new_empty_simple("video/x-raw"));
+  if (filter != nullptr)
+    raw.reset(gst_caps_intersect_full(filter, raw.get(), GST_CAPS_INTERSECT_FIRST));
+  gst_query_set_caps_result(query, raw.get());
+  return GST_PAD_PROBE_HANDLED;
+}
+
 }  // namespace
 
 bool can_encode(const std::filesystem::path& path) {
@@ -49,6 +62,7 @@ Encoder::Encoder(Pipeline& pipeline, const std::filesystem::path& path)
           pipeline.add("fdsink", {{"fd", std::to_string(file_.descriptor())}, {"sync", "false"}})),
       video_(pipeline.add("queue", {{"max-size-buffers", "3"}, {"max-size-bytes", "0"}})) {
   Pipeline::link({muxer_, sink_});
+  pipeline.probe(video_, "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, accept_any_video);
   // Every player shows 8-bit 4:2:0, which needs even sides.
   attach(
       {video_, pipeline.add("videoconvert"), pipeline.add("videoscale", {{"add-borders", "false"}}),
@@ -59,12 +73,13 @@ Encoder::Encoder(Pipeline& pipeline, const std::filesystem::path& path)
                                      {"cpu-used", "4"},
                                      {"target-bitrate", "0"},
                                      {"max-quantizer", "24"}})
-           : pipeline.add("x264enc", {{"speed-preset", "veryfast"},
-                                      {"pass", "qual"},
-                                      {"quantizer", "21"},
-                                      {"vbv-buf-capacity", "0"},
-                                      // With these, muxers shift the picture against the sound.
-                                      {"bframes", "0"}})},
+           : pipeline.add("x264enc",
+                          {{"speed-preset", "veryfast"},
+                           {"pass", "qual"},
+                           {"quantizer", "21"},
+                           {"vbv-buf-capacity", "0"},
+                           // Reordered frames would need an edit list to start with the sound.
+                           {"bframes", "0"}})},
       "video_%u");
 }
 

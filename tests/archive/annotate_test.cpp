@@ -1,0 +1,269 @@
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "archive/media.hpp"
+
+namespace agelens::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using Annotate = InFolder;
+
+std::map<std::string, std::vector<FrameRecord>> by_source(const std::string& lines) {
+  std::map<std::string, std::vector<FrameRecord>> sources;
+  for (const FrameRecord& record : frames_in(lines)) sources[record.source].push_back(record);
+  return sources;
+}
+
+std::vector<int> milliseconds_of(const std::vector<FrameRecord>& records) {
+  std::vector<int> times(records.size());
+  std::ranges::transform(records, times.begin(), [&](const FrameRecord& record) {
+    return cvRound(1000 * (record.pts.value_or(-1) - records[0].pts.value_or(1)));
+  });
+  return times;
+}
+
+/// When a filter of FFmpeg's first reports `what`, in seconds.
+double time_of(const std::string& what, const std::string& log) {
+  const size_t at = log.find(what + ":");
+  return at == std::string::npos ? NAN : std::stod(log.substr(at + what.size() + 1));
+}
+
+TEST_F(Annotate, GivesFramesEventsAndATable) {
+  const Outcome outcome =
+      shell("agelens annotate a.mp4 --frames - --events e.jsonl --age-limit 25");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("90% interval  verdict\na.mp4"));
+  const std::vector<FrameRecord> frames = frames_in(outcome.out);
+  ASSERT_EQ(frames.size(), kClipFrames);
+  EXPECT_EQ(frames.back().frame, kClipFrames - 1);
+  EXPECT_TRUE(best_face(frames.back()).age);
+  std::map<EventType, std::multiset<TrackId>> tracks;
+  for (const Event& event : events_in(read_file("e.jsonl"))) tracks[event.type].insert(event.track);
+  EXPECT_EQ(tracks[EventType::kEnd].count(best_face(frames.back()).track), 1);
+  EXPECT_EQ(tracks[EventType::kNew], tracks[EventType::kEnd]);
+  EXPECT_EQ(names_in("."), (Names{"a.mp4", "e.jsonl"}));
+}
+
+TEST_F(Annotate, RecordingsOfEveryKindKeepTheirShapeAndTimes) {
+  must("mkdir in && cp a.mp4 in");
+  ffmpeg(
+      "-i a.mp4 -c copy in/raw.h264 -c copy -output_ts_offset 95441.5 in/wraps.ts "
+      "-c:v mjpeg -q:v 2 -pix_fmt yuvj422p -c:a pcm_alaw -ar 8000 in/webcam.avi "
+      "-vf scale=160:240,setsar=2 in/narrow.mp4 -an -pix_fmt yuv420p10le in/deep.mkv "
+      "-vf fps=20,interlace -flags +ildct in/interlaced.mp4 "
+      "-vf \"select='not(between(n,4,9))'\" -vsync vfr in/variable.mp4 -vf transpose=1 side.mp4");
+  ffmpeg("-i side.mp4 -c copy -metadata:s:v rotate=90 in/phone.mov");
+  const auto analysed = by_source(must("agelens annotate in -o out --frames - --min-size 60"));
+  const auto copied = by_source(must("agelens annotate out --frames - --min-size 60"));
+  ASSERT_EQ(analysed.size(), 9);
+  ASSERT_EQ(copied.size(), 9);
+
+  const cv::Rect2f place = best_face(analysed.at("in/a.mp4").at(3)).box;
+  const auto is_in_place = [&](const Face& face) { return overlap(face.box, place) > 0.5; };
+  auto copy = copied.begin();
+  for (const auto& [source, records] : analysed) {
+    SCOPED_TRACE(source);
+    std::vector<int> times;
+    for (int i = 0; i < kClipFrames; ++i) {
+      if (source != "in/variable.mp4" || i < 4 || i > 9) times.push_back(100 * i);
+    }
+    for (const std::vector<FrameRecord>& video : {records, copy++->second}) {
+      EXPECT_EQ(milliseconds_of(video), times);
+      EXPECT_EQ(cv::Size(video.back().width, video.back().height), cv::Size(320, 240));
+      EXPECT_TRUE(std::ranges::any_of(video[3].faces, is_in_place));
+    }
+  }
+}
+
+TEST_F(Annotate, ACopyDoesNotChangeTheAnalysis) {
+  ffmpeg("-i a.mp4 -an -vf scale=321:241,setsar=1 -pix_fmt yuv444p odd.mp4");
+  EXPECT_EQ(must("agelens annotate odd.mp4 --frames - -o copy.mp4"),
+            must("agelens annotate odd.mp4 --frames -"));
+}
+
+TEST_F(Annotate, SoundStaysInStepWithThePicture) {
+  // The picture turns white after one second, and a tone starts.
+  ffmpeg(
+      "-f lavfi -i \"color=black:64x64:25:d=2,negate=enable='gte(t,1)'\" "
+      "-f lavfi -i \"aevalsrc='gte(t,1)*sin(3000*t)':d=2:s=48000\" "
+      "s.mp4 -c:v libx264 -c:a mp2 s.ts -c:a pcm_s16le s.mkv");
+  for (const auto& [from, to] : {std::pair{"s.mp4", "c.mp4"},
+                                 {"s.mp4", "c.mkv"},
+                                 {"s.mp4", "c.webm"},
+                                 {"s.ts", "c.mp4"},
+                                 {"s.mkv", "c.mov"}}) {
+    const std::string log = must(fmt::format(
+        "agelens annotate {} -o {} && ffmpeg -i {} -vf blackdetect=0.1 -af silencedetect=-20dB:0.1 "
+        "-f null - 2>&1",
+        from, to, to));
+    EXPECT_NEAR(time_of("silence_end", log), time_of("black_end", log), 0.04) << from << " " << to;
+  }
+  EXPECT_THAT(must("agelens annotate s.mp4 --no-audio -o - | ffprobe - 2>&1"),
+              ::testing::AllOf(HasSubstr("Video: h264"), Not(HasSubstr("Audio"))));
+}
+
+TEST_F(Annotate, EachBadInputGetsOneMessageAndNothingIsLeft) {
+  ffmpeg("-i a.mp4 -vn -c copy sound.mp4 -c copy unindexed.mp4");
+  fs::resize_file("unindexed.mp4", 5000);
+  write_file("empty.mp4", "");
+  write_file("text.mp4", "Dear all, this is no video at all, only a letter.\n");
+  write_file("nvr.dav", "DHAV" + read_file("a.mp4"));
+  fs::create_directory("bare");
+  const Names before = names_in(".");
+  for (const auto& [input, cause] : {std::pair{"absent.mp4", "No such file"},
+                                     {"empty.mp4", "is empty"},
+                                     {"text.mp4", "is not a video"},
+                                     {"sound.mp4", "is not a video"},
+                                     {"unindexed.mp4", "is truncated"},
+                                     {"nvr.dav", "ffmpeg -i 'nvr.dav'"}}) {
+    const Outcome outcome =
+        shell(fmt::format("agelens annotate {} -o o.mp4 --frames f --events e", input));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(lines_of(outcome.err),
+                ElementsAre(::testing::AllOf(HasSubstr(input), HasSubstr(cause))));
+    EXPECT_EQ(names_in("."), before);
+  }
+  EXPECT_THAT(shell("agelens annotate bare").err, HasSubstr("bare: holds no video"));
+}
+
+TEST_F(Annotate, AMissingDecoderAndABadModelAreNamed) {
+  write_file("bad.agm", read_file(source_dir() / "models/default.agm").substr(0, 999));
+  const Outcome model = shell("cp a.mp4 b.mp4; agelens annotate a.mp4 b.mp4 --model bad.agm");
+  EXPECT_EQ(model.status, 1);
+  EXPECT_THAT(lines_of(model.err), ElementsAre(HasSubstr("bad.agm")));
+
+  ffmpeg("-i a.mp4 -frames 2 -c:v mpeg4 old.mp4");
+  const Outcome decoder = shell("GST_PLUGIN_FEATURE_RANK=avdec_mpeg4:0 agelens annotate old.mp4");
+  EXPECT_EQ(decoder.status, 1);
+  EXPECT_THAT(decoder.err, ::testing::ContainsRegex("old.mp4: needs a GStreamer plugin.*MPEG-4"));
+}
+
+TEST_F(Annotate, TruncatedRecordingsGivePartialResultsAndNoCopy) {
+  must("mkdir in && cp a.mp4 in/cut.mp4 && cp a.mp4 in/whole.mp4");
+  ffmpeg(
+      "-i a.mp4 -c copy in/cut.mkv -c copy -live 1 in/cut-live.mkv -c copy in/cut.ts -c:v mjpeg "
+      "in/cut.avi");
+  ASSERT_EQ(shell("agelens annotate in").status, 0);
+  for (const fs::path& file : fs::directory_iterator("in")) {
+    if (file != "in/whole.mp4") fs::resize_file(file, fs::file_size(file) * 3 / 4 | 1);
+  }
+  const Outcome outcome = shell("agelens annotate in -o out --frames f.jsonl");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(lines_of(outcome.err), ::testing::Each(HasSubstr("is truncated after")));
+  EXPECT_EQ(lines_of(outcome.err).size(), 5);
+  const auto sources = by_source(read_file("f.jsonl"));
+  EXPECT_EQ(sources.size(), 6);
+  EXPECT_EQ(sources.at("in/whole.mp4").size(), kClipFrames);
+  EXPECT_EQ(names_in("out"), Names{"whole.mp4"});
+}
+
+TEST_F(Annotate, WrongUsageTouchesNothing) {
+  must(
+      "mkdir in && cp a.mp4 in && ln a.mp4 hard.mp4 && ln -s a.mp4 soft.mp4 && cp a.mp4 x.partial");
+  const Names before = names_in(".");
+  for (const std::string arguments : {"a.mp4 -o ./a.mp4",
+                                      "a.mp4 -o hard.mp4",
+                                      "a.mp4 --frames soft.mp4",
+                                      "file://$PWD/a.mp4 --events a.mp4",
+                                      "a.mp4 -o .",
+                                      "in -o in",
+                                      "in -o in/copies",
+                                      "in --frames in/a.mp4",
+                                      "x.partial --frames x",
+                                      "a.mp4 in/a.mp4 -o out",
+                                      "a.mp4 --frames f --events ./f",
+                                      "a.mp4 -o copy.txt",
+                                      "in -o copy.mp4",
+                                      "a.mp4 --mask under-limit",
+                                      "a.mp4 --mask some",
+                                      "a.mp4 --threshold nan",
+                                      "a.mp4 --resume",
+                                      "a.mp4 --thumbnails",
+                                      "a.mp4 -o - --frames -",
+                                      ""}) {
+    EXPECT_EQ(shell("agelens annotate " + arguments).status, 2) << arguments;
+  }
+  EXPECT_EQ(names_in("."), before);
+  EXPECT_EQ(read_file("a.mp4"), read_file(clip()));
+}
+
+TEST_F(Annotate, AFullDiskLeavesNoFinishedFileAndKeepsTheOldOne) {
+  write_file("f.jsonl", "old");
+  for (const std::string outputs :
+       {"-o c.mp4", "--mask all -o c.mp4", "--frames f.jsonl", "--report ."}) {
+    const Outcome outcome = shell("ulimit -f 2; agelens annotate a.mp4 " + outputs);
+    EXPECT_EQ(outcome.status, 1) << outputs;
+    EXPECT_THAT(outcome.err, HasSubstr("cannot be written"));
+    EXPECT_EQ(names_in("."), (Names{"a.mp4", "f.jsonl"}));
+  }
+  EXPECT_EQ(read_file("f.jsonl"), "old");
+}
+
+TEST_F(Annotate, OddNamesAreOnlyNames) {
+  fs::create_directory("in");
+  const Names names = {"a ! fakesink \"b\" #1 100%20.MP4", "new\nline\\.mp4", "\"q\" 東京.mp4",
+                       "\xe9t\xe9.mp4"};
+  for (const std::string& name : names) fs::copy_file("a.mp4", "in/" + name);
+  const auto sources = by_source(must("LC_ALL=C agelens annotate in -o 'o ! t' --frames -"));
+  EXPECT_EQ(names_in("o ! t"), names);
+  EXPECT_TRUE(sources.contains("in/" + *names.begin()));
+  EXPECT_TRUE(sources.contains("in/\uFFFDt\uFFFD.mp4"));
+}
+
+TEST_F(Annotate, APasswordIsInNoMessage) {
+  // A port of our own, on which nothing listens.
+  const int port = socket(AF_INET, SOCK_STREAM, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  ASSERT_EQ(bind(port, reinterpret_cast<sockaddr*>(&address), size), 0);
+  getsockname(port, reinterpret_cast<sockaddr*>(&address), &size);
+  const Outcome outcome =
+      shell(fmt::format("agelens annotate 'rtsp://admin:hunter2@127.0.0.1:{}/door?token=hunter2'",
+                        ntohs(address.sin_port)));
+  close(port);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("rtsp://127.0.0.1:"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Annotate, ResumingAfterAKillGivesWhatAnUnbrokenRunDoes) {
+  const std::string command =
+      "agelens annotate a.mp4 b.mp4 c.mp4 -o out --frames f --events e --report r";
+  // The run waits at the pipe, so the kill comes when the other two are done.
+  must("cp a.mp4 c.mp4; mkfifo b.mp4; " + command +
+       " -j 2 & until [ $(ls r/resume/*.result | wc -l) = 2 ]; do sleep 0.1; done; kill -9 $!; "
+       "wait");
+  EXPECT_EQ(names_in("."),
+            (Names{"a.mp4", "b.mp4", "c.mp4", "e.partial", "f.partial", "out", "r"}));
+  const auto copied_at = fs::last_write_time("out/a.mp4");
+
+  const std::string all = " && cat f e r/tracks.csv r/results.json";
+  const std::string resumed = must("rm b.mp4; cp a.mp4 b.mp4; " + command + " --resume" + all);
+  EXPECT_EQ(fs::last_write_time("out/a.mp4"), copied_at);
+  EXPECT_EQ(names_in("out"), (Names{"a.mp4", "b.mp4", "c.mp4"}));
+  EXPECT_EQ(must(command + " -j 1" + all), resumed);
+  EXPECT_EQ(names_in("r"), (Names{"index.html", "results.json", "tracks.csv"}));
+}
+
+TEST_F(Annotate, ResumingRedoesWhatHasChanged) {
+  const std::string command = "agelens annotate a.mp4 -o c.mp4 --resume ";
+  const auto is_redone = [&](const std::string& script) {
+    const auto before = fs::last_write_time("c.mp4");
+    must(script);
+    return fs::last_write_time("c.mp4") != before;
+  };
+  must(command);
+  EXPECT_FALSE(is_redone(command));
+  EXPECT_TRUE(is_redone("touch a.mp4; " + command));
+  EXPECT_TRUE(is_redone(command + "--mask all"));
+  must("cp a.mp4 c.mp4");
+  EXPECT_TRUE(is_redone(command + "--mask all"));
+}
+
+}  // namespace
+}  // namespace agelens::testing
