@@ -1,4 +1,12 @@
-watch_command_needs = [tools_dep]
+# config/ reads the file, camera/ keeps frames coming, report/ turns them into results.
+watch_needs = [tools_dep, elements_dep, dependency('gio-2.0'), dependency('glib-2.0', version: '>= 2.68'),
+  dependency('tomlplusplus'), dependency('cpp-httplib')]
 watch_command_dep = declare_dependency(
-  dependencies: watch_command_needs,
-  link_with: static_library('watch-command', 'options.cpp', dependencies: watch_command_needs))
+  dependencies: watch_needs,
+  link_with: static_library('watch-command',
+    'camera/camera.cpp', 'camera/feed.cpp', 'camera/pipeline.cpp', 'camera/shedder.cpp',
+    'config/camera_url.cpp', 'config/config.cpp', 'config/section.cpp',
+    'report/alerter.cpp', 'report/event_file.cpp', 'report/hourly_counts.cpp',
+    'report/messages.cpp', 'report/outputs.cpp', 'report/reporter.cpp',
+    'check.cpp', 'engine.cpp', 'metrics.cpp', 'options.cpp', 'watch.cpp', 'zone_picture.cpp',
+    dependencies: watch_needs))

@@ -1,0 +1,102 @@
+#include "watch/watch.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <atomic>
+#include <csignal>
+#include <deque>
+
+#include "watch/engine.hpp"
+#include "watch/log.hpp"
+#include "watch/metrics.hpp"
+
+namespace agelens::watch {
+namespace {
+
+constexpr auto kTick = std::chrono::milliseconds(100);
+constexpr double kReviewPeriod = 60;
+
+std::atomic<bool> stop_wanted = false;
+
+void catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_wanted = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
+    // What nohup ignores stays ignored.
+    struct sigaction before {};
+    sigaction(number, nullptr, &before);
+    if (number != SIGHUP || before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
+  }
+  // A closed socket or a file at its size limit is an error to handle, not a reason to die.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
+/// One camera at work.
+struct Post {
+  Post(const Config& config, const CameraConfig& settings, Outputs& outputs)
+      : name(settings.name), reporter(config, settings, outputs), camera(settings, reporter) {}
+
+  void review_load() {
+    const Load now = camera.load();
+    if (now.shed > reviewed.shed) {
+      log(fmt::format("{}: overloaded: shed {} of the last {} frames", name,
+                      now.shed - reviewed.shed, now.received - reviewed.received));
+    }
+    reviewed = now;
+  }
+
+  std::string name;
+  Reporter reporter;
+  Camera camera;
+  Load reviewed;
+};
+
+}  // namespace
+
+bool watch(const Config& config) {
+  catch_signals();
+  const Engine engine(config);
+  std::optional<Outputs> outputs;
+  std::deque<Post> posts;
+
+  // It listens first, so that a second process with this configuration fails before it publishes.
+  std::atomic<bool> started = false;
+  std::optional<MetricsServer> metrics;
+  if (config.metrics) {
+    metrics.emplace(*config.metrics, [&] {
+      if (!started) return std::string();
+      std::vector<CameraReading> readings;
+      readings.reserve(posts.size());
+      for (const Post& post : posts) {
+        readings.push_back({post.name, post.reporter.health(), post.camera.load()});
+      }
+      return metrics_text(readings, *outputs, config.counts_only);
+    });
+  }
+  outputs.emplace(config);
+  log(fmt::format("watching {} camera{}", config.cameras.size(),
+                  config.cameras.size() == 1 ? "" : "s"));
+  for (const CameraConfig& camera : config.cameras) posts.emplace_back(config, camera, *outputs);
+  started = true;
+
+  for (double reviewed_at = steady_now(); !stop_wanted; std::this_thread::sleep_for(kTick)) {
+    outputs->tend();
+    if (steady_now() - reviewed_at < kReviewPeriod) continue;
+    reviewed_at = steady_now();
+    for (Post& post : posts) post.review_load();
+    malloc_trim(0);  // What ended connections freed goes back to the system.
+  }
+
+  // Results are safe before anything waits for a camera to hang up.
+  for (Post& post : posts) {
+    post.reporter.close();
+    post.camera.stop();
+    post.review_load();
+  }
+  log("stopping");
+  return outputs->finish();
+}
+
+}  // namespace agelens::watch
