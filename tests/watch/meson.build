@@ -1,16 +1,36 @@
 mosquitto = find_program('mosquitto', dirs: ['/usr/sbin'], required: get_option('tests'))
-if not mosquitto.found()
+rtsp_server = dependency('gstreamer-rtsp-server-1.0', required: get_option('tests'))
+if not mosquitto.found() or not rtsp_server.found()
   subdir_done()
 endif
 
-# Real servers on loopback, for the tests and the soak.
+simulated_camera = executable('simulated-camera', 'rig/simulated_camera.cpp',
+  dependencies: [rtsp_server, dependency('gstreamer-app-1.0'), threads],
+  kwargs: test_options)
+
+# Real servers on loopback, for the tests and the trials.
+rig_needs = [support_dep, dependency('cpp-httplib')]
 rig_dep = declare_dependency(
-  dependencies: support_dep,
-  link_with: static_library('rig', 'rig/process.cpp', 'rig/server.cpp', 'rig/subscriber.cpp',
-    cpp_args: '-DMOSQUITTO_PROGRAM="@0@"'.format(mosquitto.full_path()),
-    dependencies: support_dep,
+  dependencies: rig_needs,
+  link_with: static_library('rig',
+    'rig/cameras.cpp', 'rig/process.cpp', 'rig/server.cpp', 'rig/subscriber.cpp', 'rig/watcher.cpp',
+    cpp_args: ['-DMOSQUITTO_PROGRAM="@0@"'.format(mosquitto.full_path()),
+               '-DCAMERA_PROGRAM="@0@"'.format(simulated_camera.full_path())],
+    dependencies: rig_needs,
     kwargs: test_options))
 
 test('mqtt', executable('mqtt-test', 'mqtt_test.cpp', dependencies: rig_dep, kwargs: test_options),
   env: build_env,
   timeout: 300)
+
+# These mostly wait for video, so the groups run side by side.
+watch_test = executable('watch-test', 'config_test.cpp', 'report_test.cpp', 'watch_test.cpp',
+  dependencies: [rig_dep, watch_command_dep],
+  kwargs: test_options)
+foreach name, filter : {'watch': 'Watch.*', 'watch-parts': '-Watch.*'}
+  test(name, watch_test,
+    args: '--gtest_filter=' + filter,
+    env: build_env,
+    depends: [agelens, plugin, simulated_camera],
+    timeout: 600)
+endforeach

@@ -155,13 +155,8 @@ TEST(Mqtt, NamesAWrongPasswordWithoutQuotingIt) {
 
 TEST(Mqtt, VerifiesTheCertificateAndItsName) {
   const Scratch scratch;
-  for (const std::string name : {"own", "other"}) {
-    const Outcome made =
-        run({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-             "-nodes", "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-             scratch / (name + ".key"), "-out", scratch / (name + ".crt")});
-    ASSERT_EQ(made.status, 0) << made.err;
-  }
+  make_certificate(scratch / "own");
+  make_certificate(scratch / "other");
   const Mosquitto broker(
       fmt::format("certfile {0}/own.crt\nkeyfile {0}/own.key\n"
                   "cafile {0}/other.crt\nrequire_certificate true",

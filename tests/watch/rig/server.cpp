@@ -37,4 +37,14 @@ Mosquitto::Mosquitto(const std::string& settings, const std::string& password) {
   start();
 }
 
+void make_certificate(const std::filesystem::path& stem) {
+  const std::string base = stem;
+  const Outcome made =
+      run({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+           "-nodes", "-subj", "/CN=" + stem.filename().string(), "-addext",
+           "subjectAltName=IP:127.0.0.1", "-keyout", base + ".key", "-out", base + ".crt"});
+  if (made.status != 0) throw Error(made.err);
+  write_file(base + ".pem", read_file(base + ".crt") + read_file(base + ".key"));
+}
+
 }  // namespace agelens::testing

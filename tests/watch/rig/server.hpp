@@ -42,4 +42,7 @@ class Mosquitto : public Server {
   Scratch scratch_;
 };
 
+/// A self-signed certificate for 127.0.0.1: STEM.crt, STEM.key, and both in STEM.pem.
+void make_certificate(const std::filesystem::path& stem);
+
 }  // namespace agelens::testing
