@@ -5,7 +5,7 @@ if not mosquitto.found() or not rtsp_server.found()
 endif
 
 simulated_camera = executable('simulated-camera', 'rig/simulated_camera.cpp',
-  dependencies: [rtsp_server, dependency('gstreamer-app-1.0'), threads],
+  dependencies: [rtsp_server, dependency('gstreamer-app-1.0'), dependency('gio-2.0'), threads],
   kwargs: test_options)
 
 # Real servers on loopback, for the tests and the trials.
@@ -23,14 +23,18 @@ test('mqtt', executable('mqtt-test', 'mqtt_test.cpp', dependencies: rig_dep, kwa
   env: build_env,
   timeout: 300)
 
+trial = executable('watch-trial', 'trials/load.cpp', 'trials/main.cpp', 'trials/soak.cpp',
+  dependencies: [rig_dep, dependency('glib-2.0')],
+  kwargs: test_options)
+
 # These mostly wait for video, so the groups run side by side.
-watch_test = executable('watch-test', 'config_test.cpp', 'report_test.cpp', 'watch_test.cpp',
+watch_test = executable('watch-test', 'config_test.cpp', 'examples_test.cpp', 'report_test.cpp', 'watch_test.cpp',
   dependencies: [rig_dep, watch_command_dep],
   kwargs: test_options)
 foreach name, filter : {'watch': 'Watch.*', 'watch-parts': '-Watch.*'}
   test(name, watch_test,
     args: '--gtest_filter=' + filter,
     env: build_env,
-    depends: [agelens, plugin, simulated_camera],
+    depends: [agelens, plugin, simulated_camera, trial],
     timeout: 600)
 endforeach

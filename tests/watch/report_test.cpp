@@ -249,10 +249,10 @@ TEST_F(Counts, NinetyDaysAddUp) {
 TEST(EventFile, HoldsWholeLinesThroughAFullDiskACrashAndRotation) {
   const Scratch scratch;
   write_file(scratch / "e", "torn");
-  EventFile file(scratch / "e", 16);
+  EventFile file(scratch / "e", 24);
   file.add("first line");
-  EXPECT_TRUE(holds(failure_to_save(file, 8), "cannot be written"));
-  EXPECT_EQ(read_file(scratch / "e"), "torn");
+  EXPECT_TRUE(holds(failure_to_save(file, 8), "File too large"));
+  EXPECT_EQ(read_file(scratch / "e"), "torn\n");
   file.add("second line");
   file.add("one too many");
   file.save();

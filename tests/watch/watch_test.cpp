@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 /// Whatever the model makes of the man in the clip, he is not confidently over 100.
-const std::string kAlerting = "[events]\nfile = 'events.jsonl'\n[defaults]\nage_limit = 100\n";
+const std::string kAlerting =
+    "[events]\nfile = 'events.jsonl'\n[defaults]\nage_limit = 100\nmin_size = 60\n";
 
 std::string mqtt_table(const Mosquitto& broker, const std::string& more = "") {
   return fmt::format("[mqtt]\naddress = '{}'\n{}\n", broker.address(), more);
@@ -142,7 +143,7 @@ TEST(Watch, KeepsAlertingWhenTheDiskIsFull) {
   watcher.start();
   ASSERT_TRUE(eventually([&] { return watcher.metric("files_up") == 0; }));
   EXPECT_TRUE(eventually([&] { return hub.payloads("agelens/till/alerts").size() == 1; }));
-  EXPECT_TRUE(holds(watcher.log(), "events.jsonl: cannot be written: No space left on device"));
+  EXPECT_TRUE(holds(watcher.log(), "events.jsonl: No space left on device"));
 
   fs::remove(watcher.folder / "events.jsonl");
   EXPECT_EQ(watcher.stop(), 0);
@@ -173,7 +174,8 @@ TEST(Watch, CountsOnlyEmitsNothingElseAndSurvivesRestarts) {
   Cameras cameras({"a=X"});
   const Mosquitto broker;
   const Subscriber hub(broker.port());
-  Watcher watcher("only = true\n" + mqtt_table(broker) + camera_table("door", cameras.url("a")));
+  Watcher watcher("only = true\n" + mqtt_table(broker) +
+                  camera_table("door", cameras.url("a"), -1, "min_size = 60"));
   const auto has_seen_him = [&] {
     return eventually([&] { return watcher.metric("camera_frames_analysed_total", "door") > 8; });
   };
@@ -275,7 +277,9 @@ TEST(Check, NamesEachCauseAndNoPassword) {
 
 TEST(Camera, ShedsFramesWhenAnalysisIsSlow) {
   struct Slow : watch::CameraObserver {
-    void seen(const watch::Frame& /*frame*/) override { std::this_thread::sleep_for(300ms); }
+    void seen(const watch::AnalysedFrame& /*frame*/) override {
+      std::this_thread::sleep_for(300ms);
+    }
     void lost(const watch::Loss& loss) override { ADD_FAILURE() << loss.cause; }
   } observer;
   const Cameras cameras({"a=X"});

@@ -42,7 +42,7 @@ class Inspector : public CameraObserver {
   Inspector(const CameraConfig& camera, const CheckOptions& options)
       : config(camera), options_(options) {}
 
-  void seen(const Frame& frame) override {
+  void seen(const AnalysedFrame& frame) override {
     const std::scoped_lock lock(mutex_);
     if (done_) return;
     const FrameRecord& record = frame.record;

@@ -26,7 +26,7 @@ void encode(const std::string& source, int width, int height, const std::string&
 Footage::Footage(const std::string& clip, const std::string& crop, int width, int height,
                  int seconds) {
   std::filesystem::create_symlink(std::filesystem::absolute(clip), scratch_ / "clip");
-  encode(fmt::format("filesrc location={} ! decodebin caps=video/x-raw expose-all-streams=false ! "
+  encode(fmt::format("filesrc location={} ! decodebin ! "
                      "videorate ! videocrop {} ! videoconvert ! videoscale add-borders=false ! "
                      "identity eos-after={}",
                      (scratch_ / "clip").string(), crop, 10 * seconds + 1),

@@ -53,7 +53,7 @@ Loss Camera::connect(const std::string& password, bool last_password, const std:
   std::optional<Loss> loss;
   try {
     feed.emplace(config_, password, shedder_,
-                 [this](const Frame& frame) { observer_.seen(frame); });
+                 [this](const AnalysedFrame& frame) { observer_.seen(frame); });
     while (!loss && !stop.stop_requested()) loss = feed->watch();
   } catch (const std::exception& error) {
     feed.reset();

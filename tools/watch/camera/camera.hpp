@@ -10,7 +10,7 @@ namespace agelens::watch {
 class CameraObserver {
  public:
   virtual ~CameraObserver() = default;
-  virtual void seen(const Frame& frame) = 0;
+  virtual void seen(const AnalysedFrame& frame) = 0;
   /// After each connection and each failed attempt.
   virtual void lost(const Loss& loss) = 0;
 };

@@ -11,8 +11,8 @@
 
 namespace agelens::watch {
 
-/// An analysed frame, borrowed for the length of a call.
-struct Frame {
+/// Borrowed for the length of a call.
+struct AnalysedFrame {
   /// Its `utc` is this machine's time when the frame arrived: cameras' clocks are often wrong.
   const FrameRecord& record;
   GstBuffer* buffer;
@@ -22,7 +22,7 @@ struct Frame {
 /// One connection to a camera, from its first packet to its loss.
 class Feed {
  public:
-  using Receiver = std::function<void(const Frame&)>;
+  using Receiver = std::function<void(const AnalysedFrame&)>;
 
   /// Starts to connect. `receiver` runs on a streaming thread. Throws Error.
   Feed(const CameraConfig& camera, const std::string& password, Shedder& shedder,

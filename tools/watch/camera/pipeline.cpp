@@ -90,7 +90,9 @@ Pipeline make_pipeline(const CameraConfig& camera, const std::string& password) 
   const std::string description = fmt::format(
       "{} name=source ! parsebin name=parse {} "
       "queue name=backlog max-size-buffers=0 max-size-time=0 max-size-bytes={} ! decodebin ! "
-      "videoconvert name=decoded ! videoflip video-direction=auto ! agefacedetect name=detect ! "
+      "videoconvert name=decoded ! videoscale add-borders=false ! "
+      "video/x-raw,pixel-aspect-ratio=1/1 ! videoflip video-direction=auto ! agefacedetect "
+      "name=detect ! "
       "agefocus ! ageestimate name=estimate ! "
       "fakesink name=sink sync=false async=false enable-last-sample=false",
       recording ? "filesrc" : "rtspsrc",
@@ -125,6 +127,10 @@ Loss explain_error(GstMessage* message) {
     return {error->message};
   }
 
+  g_autofree char* location = nullptr;
+  g_object_get(GST_MESSAGE_SRC(message), "location", &location, nullptr);
+  const bool tls = location != nullptr && g_str_has_prefix(location, "rtsps:");
+
   // rtspsrc's own words are vague, and its details quote the URL.
   switch (error->domain == GST_RESOURCE_ERROR ? error->code : 0) {
     case GST_RESOURCE_ERROR_NOT_AUTHORIZED:
@@ -132,7 +138,8 @@ Loss explain_error(GstMessage* message) {
     case GST_RESOURCE_ERROR_NOT_FOUND:
       return {"it has no stream at this path"};
     case GST_RESOURCE_ERROR_OPEN_READ_WRITE:
-      return {"it cannot be reached"};
+      return {tls ? "it cannot be reached, or its certificate is not trusted (see ca_file)"
+                  : "it cannot be reached"};
     default:
       break;
   }

@@ -49,8 +49,9 @@ std::string place_of(const std::string& heading) {
 
 std::string advice_on(const std::string& key, const std::string& heading, const Schema& schema) {
   const auto remoteness = [&](const std::string& known) {
-    const bool part = key.find(known) != std::string::npos || known.find(key) != std::string::npos;
-    return std::pair(part ? 1 : edit_distance(key, known), edit_distance(key, known));
+    const size_t edits = edit_distance(key, known);
+    const bool same_stem = key.starts_with(known) || known.starts_with(key);
+    return std::pair(same_stem ? std::min<size_t>(edits, 3) : edits, edits);
   };
   std::string homes;
   for (const auto& [other, keys] : schema) {

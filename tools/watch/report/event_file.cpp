@@ -1,68 +1,52 @@
 #include "watch/report/event_file.hpp"
 
-#include "watch/report/descriptor.hpp"
+#include <fstream>
+
+#include "record/line_file.hpp"
 
 namespace agelens::watch {
 namespace {
 
-/// Returns how much was written; if that is not all, errno says why.
-size_t write_all(int file, std::string_view bytes) {
-  size_t done = 0;
-  while (done < bytes.size()) {
-    const ssize_t written = write(file, bytes.data() + done, bytes.size() - done);
-    if (written < 0 && errno != EINTR) break;
-    done += std::max<ssize_t>(written, 0);
-  }
-  return done;
+namespace fs = std::filesystem;
+
+/// A power cut may have left half a line, which must not spoil the next.
+bool ends_mid_line(const fs::path& path) {
+  std::error_code absent;
+  if (path == "-" || !fs::is_regular_file(path, absent)) return false;
+  char last = '\n';
+  std::ifstream(path, std::ios::binary).seekg(-1, std::ios::end).get(last);
+  return last != '\n';
 }
 
 }  // namespace
 
-void EventFile::add(const std::string& line) {
+void EventFile::add(std::string line) {
   const std::scoped_lock lock(mutex_);
-  if (unsaved_.size() + line.size() >= most_unsaved_bytes_) {
+  if (line.size() > room_) {
     ++dropped_;
     return;
   }
-  unsaved_ += line;
-  unsaved_ += '\n';
+  room_ -= line.size();
+  unsaved_.push_back(std::move(line));
 }
 
 void EventFile::save() {
-  while (true) {
-    // After a failure, what failed goes first.
-    const bool retrying = !saving_.empty();
-    if (!retrying) {
-      const std::scoped_lock lock(mutex_);
-      saving_.swap(unsaved_);
-    }
-    if (!saving_.empty()) append();
-    if (!retrying) return;
+  std::unique_lock lock(mutex_);
+  size_t waiting = unsaved_.size();
+  if (waiting == 0) return;
+  lock.unlock();
+  std::error_code shown_on_opening;
+  fs::create_directories(path_.parent_path(), shown_on_opening);
+  LineFile file(path_, true);
+  if (ends_mid_line(path_)) file.write("");
+  for (lock.lock(); waiting > 0; --waiting) {
+    const std::string& line = unsaved_.front();  // A deque does not move it.
+    lock.unlock();
+    file.write(line);
+    lock.lock();
+    room_ += line.size();
+    unsaved_.pop_front();
   }
-}
-
-void EventFile::append() {
-  if (path_ == "-") {
-    const size_t done = write_all(STDOUT_FILENO, saving_);
-    const int cause = errno;
-    if (!saving_.erase(0, done).empty()) throw_unwritable("stdout", cause);
-    return;
-  }
-  std::error_code shown_by_open;
-  std::filesystem::create_directories(path_.parent_path(), shown_by_open);
-  const Descriptor file(path_, O_RDWR | O_APPEND | O_CREAT);
-  const off_t size = lseek(file.get(), 0, SEEK_END);
-  // A power cut may have left half a line, which must not spoil the next.
-  char last = '\n';
-  const bool torn = size > 0 && pread(file.get(), &last, 1, size - 1) == 1 && last != '\n';
-  const std::string bytes = torn ? '\n' + saving_ : saving_;
-  const size_t done = write_all(file.get(), bytes);
-  if (done < bytes.size()) {
-    const int cause = errno;
-    if (done > 0 && ftruncate(file.get(), size) != 0) saving_.clear();
-    throw_unwritable(path_, cause);
-  }
-  saving_.clear();
 }
 
 uint64_t EventFile::dropped() const {

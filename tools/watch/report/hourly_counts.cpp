@@ -1,6 +1,6 @@
 #include "watch/report/hourly_counts.hpp"
 
-#include <fcntl.h>
+#include <dirent.h>
 #include <fmt/core.h>
 #include <sys/file.h>
 
@@ -12,7 +12,6 @@
 #include "base/error.hpp"
 #include "text/csv.hpp"
 #include "watch/log.hpp"
-#include "watch/report/descriptor.hpp"
 
 namespace agelens::watch {
 namespace {
@@ -100,10 +99,10 @@ void HourlyCounts::save() {
 }
 
 void HourlyCounts::save_day(const std::string& day, const Rows& added) const {
-  std::error_code shown_by_open;
-  fs::create_directories(config_.directory, shown_by_open);
-  const Descriptor folder(config_.directory, O_RDONLY | O_DIRECTORY);
-  flock(folder.get(), LOCK_EX);
+  std::error_code shown_on_writing;
+  fs::create_directories(config_.directory, shown_on_writing);
+  const Owned<DIR, closedir> folder(opendir(config_.directory.c_str()));
+  if (folder) flock(dirfd(folder.get()), LOCK_EX);
 
   const fs::path file = config_.directory / (day + ".csv");
   Rows rows;

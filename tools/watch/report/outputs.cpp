@@ -1,10 +1,13 @@
 #include "watch/report/outputs.hpp"
 
+#include <unistd.h>
+
 #include <utility>
 
+#include "base/error.hpp"
 #include "watch/camera/shedder.hpp"
 #include "watch/log.hpp"
-#include "watch/report/descriptor.hpp"
+
 #include "watch/report/topics.hpp"
 
 namespace agelens::watch {
@@ -14,6 +17,10 @@ namespace fs = std::filesystem;
 
 /// What a crash can lose of the counts. Each save rewrites the day's file.
 constexpr double kCountsPeriod = 5;
+
+[[noreturn]] void throw_unwritable(const fs::path& path, int cause) {
+  throw Error(path.string() + ": cannot be written: " + std::generic_category().message(cause));
+}
 
 void check_writable(const fs::path& path, bool folder) {
   fs::path nearest = path;

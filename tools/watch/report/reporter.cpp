@@ -37,7 +37,7 @@ Reporter::Reporter(const Config& config, const CameraConfig& camera, Outputs& ou
   retain_state();
 }
 
-void Reporter::seen(const Frame& frame) {
+void Reporter::seen(const AnalysedFrame& frame) {
   const FrameRecord& record = frame.record;
   std::unique_lock lock(mutex_);
   if (closed_) return;

@@ -25,7 +25,7 @@ class Reporter : public CameraObserver {
   /// All three must outlive it.
   Reporter(const Config& config, const CameraConfig& camera, Outputs& outputs);
 
-  void seen(const Frame& frame) override;
+  void seen(const AnalysedFrame& frame) override;
   void lost(const Loss& loss) override;
   /// Ends every track, and ignores the camera from then on.
   void close();

@@ -1,0 +1,11 @@
+#!/bin/sh
+# rtsp.sh URL: prints the events of one RTSP camera, with the camera's own clock. Ctrl-C ends it.
+#
+# It stops when the camera does, and a password in the URL shows in the list of processes.
+# `agelens watch` reconnects, and reads passwords from files.
+exec gst-launch-1.0 -q -e \
+  rtspsrc location="${1:?usage: rtsp.sh URL}" protocols=tcp latency=200 \
+  add-reference-timestamp-meta=true ! application/x-rtp,media=video ! decodebin ! \
+  queue leaky=downstream max-size-buffers=4 ! \
+  agefacedetect source=camera ! agefocus ! ageestimate ! \
+  agepublish events-location=- ! fakesink
