@@ -73,7 +73,7 @@ double as_number(const GValue* value) {
   // Whoever edits a box is likely to write whole numbers.
   if (value != nullptr && G_VALUE_TYPE(value) == G_TYPE_INT) return g_value_get_int(value);
   const double number = g_value_get_double(typed(value, G_TYPE_DOUBLE));
-  require(std::isfinite(number));
+  require(std::abs(number) < 1e15);  // Sums and differences stay finite too.
   return number;
 }
 

@@ -1,0 +1,18 @@
+test('records', executable('record-tests', 'events_test.cpp', 'json_test.cpp', 'zones_test.cpp',
+    dependencies: support_dep,
+    kwargs: test_options),
+  env: build_env)
+
+harness_dep = declare_dependency(
+  sources: files('harness.cpp'),
+  dependencies: [elements_dep, dependency('gstreamer-check-1.0')])
+
+test('elements', executable('element-tests',
+    '../core/footage.cpp', 'buffers_test.cpp', 'field_test.cpp', 'lifecycle_test.cpp',
+    'meta_test.cpp', 'overlay_test.cpp', 'publish_test.cpp', 'time_test.cpp',
+    include_directories: '../watch',
+    dependencies: [harness_dep, rig_dep],
+    kwargs: test_options),
+  env: build_env,
+  depends: plugin,
+  timeout: 600)
