@@ -16,7 +16,11 @@
 
 namespace agelens::testing {
 
-using Buffer = Owned<GstBuffer, gst_buffer_unref>;
+/// GStreamer's own is static, which would make Buffer another type in each file.
+inline void unref_buffer(GstBuffer* buffer) {
+  gst_buffer_unref(buffer);
+}
+using Buffer = Owned<GstBuffer, unref_buffer>;
 
 inline const std::string kChain =
     "agefacedetect name=detect ! agefocus name=focus ! ageestimate name=estimate";
