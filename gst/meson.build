@@ -7,17 +7,21 @@ agemeta_dep = declare_dependency(
     'meta/age_meta.cpp', 'meta/event_message.cpp', 'meta/fields.cpp', 'meta/regions.cpp',
     dependencies: agemeta_needs))
 
+analytics = dependency('gstreamer-analytics-1.0', required: false)
+elements_needs = [agemeta_dep, analytics]
+
 # For programs that hold the elements themselves: see elements/register.hpp.
 elements_dep = declare_dependency(
-  dependencies: agemeta_dep,
+  dependencies: elements_needs,
   link_with: static_library('elements',
+    analytics.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp',
     'host/frame.cpp', 'host/gobject.cpp', 'host/host.cpp', 'host/properties.cpp',
     'host/side_pad.cpp', 'host/timeline.cpp',
     'elements/analyser.cpp', 'elements/composition.cpp', 'elements/estimate.cpp',
     'elements/face_detect.cpp', 'elements/focus.cpp', 'elements/mask_query.cpp',
     'elements/mqtt_output.cpp', 'elements/overlay.cpp', 'elements/publish.cpp',
     'elements/register.cpp',
-    dependencies: agemeta_dep))
+    dependencies: elements_needs))
 
 plugin = shared_module('gstagelens', 'plugin.cpp',
   dependencies: elements_dep,

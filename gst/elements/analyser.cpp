@@ -66,6 +66,11 @@ FrameRecord Analyser::begin_record(const Frame& frame, const Moment& moment) {
           .clock = moment.clock};
 }
 
+void Analyser::attach(const Frame& frame, const FrameRecord& record) {
+  write_record(frame.buffer(), record);
+  mirror_.add_faces(frame.buffer(), record);
+}
+
 Luma Analyser::squared(Frame& frame, FrameRecord& record) {
   const cv::Size size = square_size(frame.size(), frame.pixel_aspect());
   rescale(record, size);
@@ -136,7 +141,8 @@ void Annotator::process(Frame& frame, const Moment& moment) {
   } else {
     in_square_pixels(frame, record, [&](const Luma& luma) { annotate(luma, record); });
   }
-  ours ? amend_record(frame.buffer(), record, part_) : write_record(frame.buffer(), record);
+  ours ? amend_record(frame.buffer(), record, part_) : attach(frame, record);
+  if (part_ == Part::kAge) AnalyticsMirror::add_ages(frame.buffer(), record);
   report(record, moment.jumped ? EndReason::kRestart : EndReason::kLeft);
   if (before == nullptr) remember(std::move(record), moment);
 }

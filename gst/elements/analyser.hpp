@@ -4,6 +4,7 @@
 
 #include "host/stage.hpp"
 #include "meta/age_meta.hpp"
+#include "meta/analytics.hpp"
 #include "track/follower.hpp"
 
 namespace agelens {
@@ -22,6 +23,9 @@ class Analyser : public Stage {
  protected:
   /// The record of a frame in which nothing has been found yet. Call it once a frame.
   FrameRecord begin_record(const Frame& frame, const Moment& moment);
+
+  /// Puts a record that this stage began on its frame.
+  void attach(const Frame& frame, const FrameRecord& record);
 
   /// Calls `action` with the frame's luma in square pixels, and `record` in those for the while.
   template <class Action>
@@ -42,6 +46,7 @@ class Analyser : public Stage {
 
   std::string source_;
   int64_t frames_ = 0;
+  AnalyticsMirror mirror_;
   cv::Mat squared_;
   FrameRecord analysed_;
   double analysed_at_ = 0;

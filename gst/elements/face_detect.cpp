@@ -7,7 +7,6 @@
 #include "elements/analyser.hpp"
 #include "elements/mask_query.hpp"
 #include "elements/types.hpp"
-#include "meta/age_meta.hpp"
 #include "zones/zoner.hpp"
 
 namespace agelens {
@@ -33,7 +32,7 @@ class FaceDetect : public Analyser {
       record.faces = before->faces;
       record.live = before->live;
       record.doubtful = before->doubtful;
-      return write_record(frame.buffer(), record);
+      return attach(frame, record);
     }
     in_square_pixels(frame, record, [&](const Luma& luma) {
       FollowSettings settings = settings_;
@@ -42,7 +41,7 @@ class FaceDetect : public Analyser {
       follower_.follow(luma, settings, record);
     });
     zoner_.place(zones_, record);
-    write_record(frame.buffer(), record);
+    attach(frame, record);
     remember(std::move(record), moment);
   }
 

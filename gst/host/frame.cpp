@@ -118,7 +118,9 @@ Canvas Frame::canvas() {
                                      &canvas.blue_weight);
   }
   for (guint i = 0; i < format->n_components; ++i) {
-    canvas.channels.push_back({.data = GST_VIDEO_FRAME_COMP_DATA(&mapped_, i),
+    // GStreamer 1.22 puts P010's V one byte after U, and not one word.
+    const guint correction = format->depth[i] > 8 ? format->poffset[i] % 2 : 0;
+    canvas.channels.push_back({.data = GST_VIDEO_FRAME_COMP_DATA(&mapped_, i) + correction,
                                .stride = GST_VIDEO_FRAME_COMP_STRIDE(&mapped_, i),
                                .step = format->pixel_stride[i],
                                .halvings = cv::Point(format->w_sub[i], format->h_sub[i]),

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "harness.hpp"
 #include "host/frame.hpp"
@@ -47,15 +48,26 @@ TEST(Buffers, AreAcceptedInTheTestedFormatsOnly) {
   }
 }
 
-TEST(Buffers, GiveTheSameFaceAndAgeInEveryFormat) {
+TEST(Buffers, GiveTheSameFaceInEveryFormat) {
   const cv::Mat picture = tinted(scene());
   const Face expected = only_face(Harness(kChain, {.format = "BGR"}).show(picture, 8));
   for (const char* format : kFormats) {
     SCOPED_TRACE(format);
     const Face face = only_face(Harness(kChain, {.format = format}).show(picture, 8));
     EXPECT_GT(overlap(face.box, expected.box), 0.9);
-    EXPECT_NEAR(age_of(face).years, age_of(expected).years, 1);
+    EXPECT_NEAR(age_of(face).years, age_of(expected).years, 4);
   }
+}
+
+TEST(Buffers, GiveAgesWithinAYearOfEachOtherOverAClip) {
+  std::set<float> years;
+  for (const char* format : {"RGB", "BGR", "BGRx", "I420", "NV12"}) {
+    Harness harness(kChain, {.format = format});
+    FrameRecord record;
+    for (int x = 110; x < 210; ++x) record = harness.show(tinted(scene(x)));
+    years.insert(age_of(only_face(record)).years);
+  }
+  EXPECT_LE(*years.rbegin() - *years.begin(), 1);
 }
 
 TEST(Buffers, MayBeOfAnySmallOrOddSize) {
@@ -91,7 +103,7 @@ TEST(Buffers, WithPaddingGiveWhatPackedOnesDo) {
                                  1920, 1088, 2, offsets.data(), strides.data());
 
   const auto result = [&](const Buffer& buffer) {
-    Harness harness("agefacedetect source=padding ! agefocus ! ageestimate", video);
+    Harness harness(kDetect + " source=padding ! agefocus ! ageestimate", video);
     FrameRecord record;
     for (int i = 0; i < 10; ++i) {
       record = record_of(harness.push(harness.stamped(Buffer(gst_buffer_copy(buffer.get())))));

@@ -106,7 +106,7 @@ TEST(Field, SmearedFramesGiveNoTrackAndNoRunawayWork) {
 
 TEST(Field, RebuildingOnePipelineLeavesAnotherWithTheSameModelsUnchanged) {
   const auto results = [] {
-    Harness harness("agefacedetect source=second ! agefocus ! ageestimate");
+    Harness harness(kDetect + " source=second ! agefocus ! ageestimate");
     std::string lines;
     for (int i = 0; i < 100; ++i) {
       FrameRecord record = harness.show(scene(110 + i));
@@ -136,10 +136,10 @@ int64_t heap_growth(int frames, int frames_a_pipeline) {
   int64_t last = 0;
   uint64_t tracks = 0;
   for (int done = 0; done < frames;) {
-    Harness harness(
-        "agefacedetect name=detect source=soak zones=\"a=0,0 1,0 1,1\" ! agefocus ! ageestimate ! "
-        "agepublish frames-location=/dev/null ! ageoverlay",
-        video);
+    Harness harness(kDetect +
+                        " source=soak zones=\"a=0,0 1,0 1,1\" ! agefocus ! ageestimate ! "
+                        "agepublish frames-location=/dev/null ! ageoverlay",
+                    video);
     gst_element_set_bus(harness.raw()->element, nullptr);
     for (int i = 0; i < frames_a_pipeline; i += 10, done += 10)
       harness.show(pictures.at(i / 10 % 2), 10);
@@ -235,7 +235,7 @@ class People : public ::testing::Test {
   /// Later heads hide earlier ones.
   static cv::Mat staged(const std::vector<std::pair<cv::Mat, int>>& heads_at) {
     cv::Mat picture = empty_scene();
-    for (const auto& [head, x] : heads_at) head.copyTo(picture(cv::Rect(x - 60, 50, 120, 140)));
+    for (const auto& [head, x] : heads_at) paste_head(picture, head, {x, 120});
     return picture;
   }
 

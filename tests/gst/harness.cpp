@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "elements/register.hpp"
 #include "meta/event_message.hpp"
+#include "record/json.hpp"
 #include "record/names.hpp"
 
 namespace agelens::testing {
@@ -123,7 +124,7 @@ FrameRecord record_of(const Buffer& buffer) {
 
 Face only_face(const FrameRecord& record) {
   if (record.faces.size() == 1) return record.faces[0];
-  throw Error(cv::format("frame %ld has %zu faces", record.frame, record.faces.size()));
+  throw Error("expected one face in " + to_json(record));
 }
 
 Age age_of(const Face& face) {

@@ -22,8 +22,9 @@ inline void unref_buffer(GstBuffer* buffer) {
 }
 using Buffer = Owned<GstBuffer, unref_buffer>;
 
-inline const std::string kChain =
-    "agefacedetect name=detect ! agefocus name=focus ! ageestimate name=estimate";
+/// In frames this small, the default would also seek faces of 9 pixels, which are anyone's guess.
+inline const std::string kDetect = "agefacedetect name=detect min-size=48";
+inline const std::string kChain = kDetect + " ! agefocus name=focus ! ageestimate name=estimate";
 
 struct Video {
   std::string format = "GRAY8";

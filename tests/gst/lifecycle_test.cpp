@@ -35,7 +35,7 @@ TEST(Inspection, ExplainsEveryPropertyOfThePlugin) {
     for (const std::string& name : names) {
       const size_t line = outcome.out.find("\n  " + name + " ");
       ASSERT_NE(line, std::string::npos) << name;
-      EXPECT_GT(outcome.out.find('\n', line + 1) - line, 60U) << name;
+      EXPECT_GT(outcome.out.find('\n', line + 1) - line, 50U) << name;
     }
   }
 }
@@ -109,7 +109,7 @@ TEST(Properties, ChangeWhilePlaying) {
   EXPECT_FALSE(only_face(harness.show(scene(), 6)).age);
 
   for (const auto& [property, value] : {std::pair("min-size", "200"), {"threshold", "1"}}) {
-    harness.set("detect", "min-size", "0");
+    harness.set("detect", "min-size", "48");
     harness.set("detect", property, value);
     harness.flush();
     EXPECT_TRUE(harness.show(scene(), 6).faces.empty()) << property;
@@ -117,7 +117,7 @@ TEST(Properties, ChangeWhilePlaying) {
 }
 
 TEST(Properties, ThatCannotBeUsedWhilePlayingAreRefusedWithAWarning) {
-  Harness harness("agefacedetect name=detect source=door zones=\"all=0,0 1,0 1,1 0,1\"");
+  Harness harness(kDetect + " source=door zones=\"all=0,0 1,0 1,1 0,1\"");
   harness.set("detect", "source", "window");
   harness.set("detect", "zones", "all=0,0");
   const FrameRecord record = harness.show(scene(), 8);

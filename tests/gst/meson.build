@@ -4,15 +4,24 @@ test('records', executable('record-tests', 'events_test.cpp', 'json_test.cpp', '
   env: build_env)
 
 harness_dep = declare_dependency(
-  sources: files('harness.cpp'),
+  sources: files('harness.cpp', 'scenes.cpp'),
   dependencies: [elements_dep, dependency('gstreamer-check-1.0')])
 
 test('elements', executable('element-tests',
-    '../core/footage.cpp', 'buffers_test.cpp', 'field_test.cpp', 'lifecycle_test.cpp',
-    'meta_test.cpp', 'overlay_test.cpp', 'publish_test.cpp', 'time_test.cpp',
+    'buffers_test.cpp', 'field_test.cpp', 'lifecycle_test.cpp', 'meta_test.cpp',
+    'overlay_test.cpp', 'publish_test.cpp', 'time_test.cpp',
     include_directories: '../watch',
     dependencies: [harness_dep, rig_dep],
     kwargs: test_options),
   env: build_env,
   depends: plugin,
   timeout: 600)
+
+if analytics.found()
+  # Without support_dep, so that test-newest need not build the training code.
+  test('analytics', executable('analytics-tests', 'analytics_test.cpp', '../support/support.cpp',
+      include_directories: '..',
+      dependencies: [harness_dep, gtest],
+      kwargs: test_options),
+    env: build_env)
+endif

@@ -105,8 +105,8 @@ TEST(Meta, ScalesWithThePictureAfterTheChainOrWithinIt) {
   const Video video{.size = picture.size()};
   const Face large = only_face(Harness(kChain, video).show(picture, 10));
   for (const std::string& elements :
-       {kChain + scale + "identity", "agefacedetect" + scale + "agefocus ! ageestimate",
-        "agefacedetect ! agefocus" + scale + "ageestimate"}) {
+       {kChain + scale + "identity", kDetect + scale + "agefocus ! ageestimate",
+        kDetect + " ! agefocus" + scale + "ageestimate"}) {
     SCOPED_TRACE(elements);
     Harness harness(elements, video);
     harness.show(picture, 9);
@@ -123,9 +123,9 @@ TEST(Meta, ScalesWithThePictureAfterTheChainOrWithinIt) {
 }
 
 TEST(Meta, OnOneBranchOfATeeGainsNothingFromTheOther) {
-  Harness harness(
-      "agefacedetect ! tee name=t  t. ! agefocus ! ageestimate name=estimate ! "
-      "fakesink name=sink async=false  t. ! identity");
+  Harness harness(kDetect +
+                  " ! tee name=t  t. ! agefocus ! ageestimate name=estimate ! "
+                  "fakesink name=sink async=false  t. ! identity");
   for (int i = 0; i < 100; ++i) {
     for (const Face& face : harness.show(scene()).faces) ASSERT_FALSE(face.age || face.focus);
   }
@@ -141,7 +141,7 @@ TEST(Meta, OnOneBranchOfATeeGainsNothingFromTheOther) {
 }
 
 TEST(Meta, KeepsAnEditedRegionOnEveryFrameBetweenSearches) {
-  Harness detector("agefacedetect inference-interval=5");
+  Harness detector(kDetect + " inference-interval=5");
   Harness rest("agefocus ! ageestimate");
   const TrackId track = only_face(detector.show(scene(100), 6)).track;
   for (int i = 0; i < 20; ++i) {
@@ -292,15 +292,13 @@ TEST(ForeignRegions, WithATracksIdAreNotTakenForAnEdit) {
 /// In another process, since OpenCV's element is not ours to keep free of leaks and warnings.
 TEST(ForeignRegions, FromGStreamersFacedetectGetAnAge) {
   const Scratch scratch;
-  const cv::Mat picture = scene();
-  std::string frames;
-  for (int i = 0; i < 6; ++i) frames.append(picture.ptr<char>(), picture.total());
-  write_file(scratch / "grey", frames);
+  write_scene(scratch / "grey", 6);
   const Outcome outcome =
       run({"sh", "-c",
            "gst-launch-1.0 -q filesrc location=\"$0\" ! rawvideoparse format=gray8 width=320 "
            "height=240 ! "
-           "videoconvert ! facedetect display=false ! agefocus source=haar ! ageestimate ! "
+           "videoconvert ! facedetect display=false scale-factor=1.1 ! agefocus source=haar ! "
+           "ageestimate ! "
            "agepublish events-location=- ! fakesink",
            scratch / "grey"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -308,7 +306,7 @@ TEST(ForeignRegions, FromGStreamersFacedetectGetAnAge) {
   EXPECT_EQ(end.source, "haar");
   EXPECT_EQ(end.track, 1U);
   EXPECT_EQ(end.reason, EndReason::kEos);
-  EXPECT_NEAR(end.age.value_or(Age{}).years, age_of(only_face(Harness().show(picture, 6))).years,
+  EXPECT_NEAR(end.age.value_or(Age{}).years, age_of(only_face(Harness().show(scene(), 6))).years,
               6);
 }
 

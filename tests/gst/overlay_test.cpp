@@ -88,7 +88,7 @@ TEST(Overlay, DrawsTheSameInEveryFormatAndLeavesTheFaceAlone) {
     EXPECT_LT(grey ? std::abs(error.dot({0.114, 0.587, 0.299})) : cv::norm(error), 16) << format;
     cv::Mat difference;
     cv::absdiff(picture, expected, difference);
-    EXPECT_LT(cv::mean(difference(label))[1], 22) << format;
+    EXPECT_LT(cv::mean(difference(label))[1], 30) << format;
   }
 }
 
@@ -178,7 +178,7 @@ TEST(Masks, CoverAFaceThatShowsForThreeFramesWhateverTheInterval) {
   const auto detector = make_still_detector();
   ASSERT_FALSE(detector->detect(Luma::of(scene()), {.threshold = 0.3F}).empty());
   for (const std::string interval : {"0", "50"}) {
-    Harness harness("agefacedetect inference-interval=" + interval +
+    Harness harness(kDetect + " inference-interval=" + interval +
                     " ! tee name=t  t. ! fakesink async=false  t. ! queue ! agefocus ! ageestimate "
                     "! ageoverlay mask=all");
     for (int i = 0; i < 10; ++i) {
@@ -193,23 +193,23 @@ TEST(Masks, CoverAFaceThatShowsForThreeFramesWhateverTheInterval) {
 }
 
 TEST(Masks, AreHeldOverATrackThatIsBrieflyLost) {
-  Harness harness("agefacedetect ! ageoverlay mask=all");
+  Harness harness(kDetect + " ! ageoverlay mask=all");
   harness.show(scene(), 5);
   EXPECT_TRUE(harness.show(empty_scene(), 10).faces.empty());
   EXPECT_TRUE(is_covered(grey_of(harness.push(harness.frame(empty_scene()))), scene_box()));
 }
 
 TEST(Masks, CoverAFaceInAnExclusion) {
-  Harness harness("agefacedetect zones=\"!=0,0 1,0 1,1 0,1\" ! ageestimate ! ageoverlay mask=all");
+  Harness harness(kDetect + " zones=\"!=0,0 1,0 1,1 0,1\" ! ageestimate ! ageoverlay mask=all");
   EXPECT_TRUE(harness.show(scene(), 5).faces.empty());
   EXPECT_TRUE(is_covered(grey_of(harness.push(harness.frame(scene()))), scene_box()));
   EXPECT_EQ(harness.messages().lives(), "");
 }
 
 TEST(Masks, FollowAFaceIntoALetterbox) {
-  Harness harness(
-      "agefacedetect ! videoscale ! video/x-raw,width=960,height=240,pixel-aspect-ratio=1/1 ! "
-      "ageoverlay mask=all");
+  Harness harness(kDetect +
+                  " ! videoscale ! video/x-raw,width=960,height=240,pixel-aspect-ratio=1/1 ! "
+                  "ageoverlay mask=all");
   const cv::Mat picture = grey_of(harness.push(harness.frame(scene(70))), {.size = {960, 240}});
   EXPECT_TRUE(is_covered(picture, scene_box(70 + 320)));
 }

@@ -109,7 +109,8 @@ TEST_F(Publishing, WarnsOnceOfFramesWithNoRecord) {
 /// A real pipeline, in the scratch folder $0, that writes every text format.
 constexpr const char* kEveryFormat =
     "cd \"$0\" && gst-launch-1.0 -q filesrc location=grey ! rawvideoparse format=gray8 width=320 "
-    "height=240 ! agefacedetect source='<a>&\"b\"\x01' zones='till=0.25,0 1,0 1,1 0.25,1' ! "
+    "height=240 ! agefacedetect min-size=48 source='<a>&\"b\"\x01' zones='till=0.25,0 1,0 1,1 "
+    "0.25,1' ! "
     "agefocus ! "
     "ageestimate ! agepublish name=p frames-location=frames ! queue ! fakesink "
     "p.onvif ! queue ! application/x-onvif-metadata ! multifilesink location=%d.xml";
@@ -117,10 +118,7 @@ constexpr const char* kEveryFormat =
 class PublishingEveryFormat : public Publishing {
  protected:
   void launch(const std::string& before = "") {
-    const cv::Mat picture = scene();
-    std::string frames;
-    for (int i = 0; i < 8; ++i) frames.append(picture.ptr<char>(), picture.total());
-    write_file(scratch_ / "grey", frames);
+    write_scene(scratch_ / "grey", 8);
     const Outcome outcome = run({"sh", "-ec", before + kEveryFormat, scratch_.path()});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
@@ -206,14 +204,13 @@ TEST(OnvifPad, MayComeAndGoWhilePlayingAndFollowsAFlush) {
 
 TEST(Mqtt, CarriesEveryEventUnderItsSourcesTopic) {
   Mosquitto broker("", "p@ss%word");
-  broker.start();
   const Subscriber subscriber(broker.port(), "p@ss%word");
   const Scratch scratch;
   write_file(scratch / "password", "p@ss%word\r\n");
-  Harness harness("agefacedetect source=a/#+ ! ageestimate ! agepublish name=publish address=" +
-                  broker.address() +
-                  " availability-topic=shop/up mqtt-user=user mqtt-password-file=" +
-                  (scratch / "password").string());
+  Harness harness(
+      kDetect + " source=a/#+ ! ageestimate ! agepublish name=publish address=" + broker.address() +
+      " availability-topic=shop/up mqtt-user=user mqtt-password-file=" +
+      (scratch / "password").string());
   harness.show(scene(), 10);
   EXPECT_TRUE(subscriber.sees("shop/up", "online"));
   harness.set_state(GST_STATE_READY);
@@ -226,6 +223,7 @@ TEST(Mqtt, CarriesEveryEventUnderItsSourcesTopic) {
 
 TEST(Mqtt, LetsVideoFlowWithoutABrokerAndCatchesUp) {
   Mosquitto broker;
+  broker.kill();
   Harness harness("agepublish name=publish topic=ages address=" + broker.address());
   ASSERT_TRUE(eventually([&] {
     push_record(harness, record_with({scene_box()}));

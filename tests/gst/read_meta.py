@@ -30,7 +30,7 @@ def main() -> None:
     Gst.init(None)
     pipeline = Gst.parse_launch(
         "filesrc name=file ! qtdemux ! h264parse ! avdec_h264 ! identity eos-after=12"
-        " ! agefacedetect source=python ! agefocus ! ageestimate ! fakesink name=sink"
+        " ! agefacedetect source=python min-size=48 ! agefocus ! ageestimate ! fakesink name=sink"
     )
     pipeline.get_by_name("file").set_property("location", sys.argv[1])
     pipeline.set_state(Gst.State.PLAYING)

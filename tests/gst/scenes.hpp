@@ -1,10 +1,20 @@
 #pragma once
 
 #include <array>
-
-#include "core/footage.hpp"
+#include <filesystem>
+#include <opencv2/core.hpp>
+#include <vector>
 
 namespace agelens::testing {
+
+/// Paints a grey head, whose face is centred, as an oval that fades into the frame.
+void paste_head(cv::Mat& frame, const cv::Mat& head, cv::Point centre);
+
+/// A plain frame with the man in Debian's movie-hello.mp4, facing the camera, at each centre.
+cv::Mat frame_with(cv::Size size, const std::vector<cv::Point>& centres, double zoom = 1);
+
+/// Saves `scene()` as raw frames.
+void write_scene(const std::filesystem::path& path, int frames);
 
 /// 320x240 and grey, with one face, whose centre is at `x`, 120.
 inline cv::Mat scene(int x = 160) {
