@@ -103,10 +103,12 @@ TEST(Meta, ScalesWithThePictureAfterTheChainOrWithinIt) {
   const std::string scale = " ! videoscale ! video/x-raw,width=320,height=240 ! ";
   const cv::Mat picture = frame_with({960, 720}, {{600, 300}}, 3);
   const Video video{.size = picture.size()};
-  const Face large = only_face(Harness(kChain, video).show(picture, 10));
+  const std::string detect = "agefacedetect min-size=144";
+  const std::string chain = detect + " ! agefocus ! ageestimate";
+  const Face large = only_face(Harness(chain, video).show(picture, 10));
   for (const std::string& elements :
-       {kChain + scale + "identity", kDetect + scale + "agefocus ! ageestimate",
-        kDetect + " ! agefocus" + scale + "ageestimate"}) {
+       {chain + scale + "identity", detect + scale + "agefocus ! ageestimate",
+        detect + " ! agefocus" + scale + "ageestimate"}) {
     SCOPED_TRACE(elements);
     Harness harness(elements, video);
     harness.show(picture, 9);
@@ -297,7 +299,8 @@ TEST(ForeignRegions, FromGStreamersFacedetectGetAnAge) {
       run({"sh", "-c",
            "gst-launch-1.0 -q filesrc location=\"$0\" ! rawvideoparse format=gray8 width=320 "
            "height=240 ! "
-           "videoconvert ! facedetect display=false scale-factor=1.1 ! agefocus source=haar ! "
+           "videoconvert ! facedetect display=false scale-factor=1.1 min-neighbors=1 "
+           "min-size-width=55 min-size-height=55 flags=0 ! agefocus source=haar ! "
            "ageestimate ! "
            "agepublish events-location=- ! fakesink",
            scratch / "grey"});
