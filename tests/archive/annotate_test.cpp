@@ -74,7 +74,8 @@ TEST_F(Annotate, RecordingsOfEveryKindKeepTheirShapeAndTimes) {
     }
     for (const std::vector<FrameRecord>& video : {records, copy++->second}) {
       EXPECT_EQ(milliseconds_of(video), times);
-      EXPECT_EQ(cv::Size(video.back().width, video.back().height), cv::Size(320, 240));
+      for (const FrameRecord& frame : video)
+        EXPECT_EQ(cv::Size(frame.width, frame.height), cv::Size(320, 240));
       EXPECT_TRUE(std::ranges::any_of(video[3].faces, is_in_place));
     }
   }
@@ -84,6 +85,38 @@ TEST_F(Annotate, ACopyDoesNotChangeTheAnalysis) {
   ffmpeg("-i a.mp4 -an -vf scale=321:241,setsar=1 -pix_fmt yuv444p odd.mp4");
   EXPECT_EQ(must("agelens annotate odd.mp4 --frames - -o copy.mp4"),
             must("agelens annotate odd.mp4 --frames -"));
+}
+
+TEST_F(Annotate, ATrimmedMp4KeepsItsEnd) {
+  ffmpeg("-i a.mp4 -g 8 keys.mp4");
+  ffmpeg("-ss 0.7 -i keys.mp4 -c copy trimmed.mp4");
+  EXPECT_EQ(frames_in(must("agelens annotate trimmed.mp4 --frames - -o c.mp4")).size(), 13);
+  EXPECT_NEAR(
+      std::stod(must("ffprobe -select_streams a -show_entries stream=duration -of csv=p=0 c.mp4")),
+      1.3, 0.05);
+}
+
+TEST_F(Annotate, AChangeOfSizeIsFollowedAndAChangeOfCodecIsNamed) {
+  ffmpeg(
+      "-i a.mp4 -c copy 1.ts -c:v libx264 -c:a copy -s 480x360 -output_ts_offset 2 2.ts "
+      "-output_ts_offset 2 mpeg2.ts");
+  must("cat 1.ts 2.ts > size.ts; cat 1.ts mpeg2.ts > codec.ts");
+  const auto frames = frames_in(must("agelens annotate size.ts --frames - --mask all -o c.mkv"));
+  ASSERT_EQ(frames.size(), 2 * kClipFrames);
+  EXPECT_EQ(frames.back().width, 480);
+  EXPECT_EQ(grey_frames("c.mkv").size(), 2 * kClipFrames);
+  const Outcome outcome = shell("agelens annotate codec.ts -o d.mp4");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("ffmpeg -i 'codec.ts'"));
+}
+
+TEST_F(Annotate, AStreamWithNoRateGetsNoInventedTimes) {
+  ffmpeg("-i a.mp4 -f mjpeg raw.mjpeg");
+  const auto frames = frames_in(must("agelens annotate raw.mjpeg --frames -"));
+  ASSERT_EQ(frames.size(), kClipFrames);
+  EXPECT_FALSE(frames.back().pts);
+  EXPECT_THAT(shell("agelens annotate raw.mjpeg -o c.mp4").err, HasSubstr("ffmpeg -r RATE"));
+  EXPECT_FALSE(fs::exists("c.mp4"));
 }
 
 TEST_F(Annotate, SoundStaysInStepWithThePicture) {
@@ -108,7 +141,7 @@ TEST_F(Annotate, SoundStaysInStepWithThePicture) {
 }
 
 TEST_F(Annotate, EachBadInputGetsOneMessageAndNothingIsLeft) {
-  ffmpeg("-i a.mp4 -vn -c copy sound.mp4 -c copy unindexed.mp4");
+  ffmpeg("-i a.mp4 -vn -c copy sound.mp4 -c copy unindexed.mp4 -map 0:v -map 0:v -c copy two.mkv");
   fs::resize_file("unindexed.mp4", 5000);
   write_file("empty.mp4", "");
   write_file("text.mp4", "Dear all, this is no video at all, only a letter.\n");
@@ -128,6 +161,7 @@ TEST_F(Annotate, EachBadInputGetsOneMessageAndNothingIsLeft) {
                 ElementsAre(::testing::AllOf(HasSubstr(input), HasSubstr(cause))));
     EXPECT_EQ(names_in("."), before);
   }
+  EXPECT_THAT(shell("agelens annotate two.mkv").err, HasSubstr("two.mkv: holds several videos"));
   EXPECT_THAT(shell("agelens annotate bare").err, HasSubstr("bare: holds no video"));
 }
 

@@ -7,3 +7,14 @@ test('archive',
   env: build_env,
   depends: agelens,
   timeout: 600)
+
+if is_variable('rig_dep')
+  test('archive-live',
+    executable('archive-live-test', 'live_test.cpp', 'media.cpp',
+      include_directories: '../watch',
+      dependencies: rig_dep,
+      kwargs: test_options),
+    env: build_env,
+    depends: [agelens, simulated_camera],
+    timeout: 300)
+endif

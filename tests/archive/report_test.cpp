@@ -117,7 +117,7 @@ TEST_F(Report, RunsSpreadByGnuParallelMergeIntoTheReportOfOneRun) {
 
 TEST_F(Report, ADamagedRunIsNamedInTheMergedReport) {
   const std::string sample = read_file(source_dir() / "tests/archive/results-1.json");
-  must("mkdir -p runs/good runs/cut runs/newer runs/deep");
+  must("mkdir -p runs/good runs/cut runs/newer runs/deep runs/failed");
   write_file("runs/good/results.json", sample);
   write_file("runs/cut/results.json", sample.substr(0, 99));
   write_file("runs/newer/results.json", R"({"format":"agelens-results","version":99})");
@@ -125,7 +125,8 @@ TEST_F(Report, ADamagedRunIsNamedInTheMergedReport) {
   const Outcome outcome = shell("agelens report runs -o merged");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(lines_of(outcome.err),
-              ElementsAre(HasSubstr("cut/results.json: is truncated"),
+              ElementsAre(HasSubstr("runs/failed: holds no report"),
+                          HasSubstr("cut/results.json: is truncated"),
                           HasSubstr("nested too deeply"), HasSubstr("newer agelens")));
   EXPECT_THAT(read_file("merged/index.html"), HasSubstr("runs/cut/results.json"));
   EXPECT_THAT(read_file("merged/tracks.csv"), HasSubstr(R"("door.mp4",7,1.200,6.400,)"));

@@ -187,9 +187,9 @@ class Run {
 }  // namespace
 
 int annotate(const AnnotateOptions& options) {
+  stop_on_signals();
   gst_init(nullptr, nullptr);
   register_elements();
-  stop_on_signals();
   return Run(options).run();
 }
 

@@ -47,6 +47,18 @@ GstPadProbeReturn accept_any_video(GstPad* /*pad*/, GstPadProbeInfo* info) {
   return GST_PAD_PROBE_HANDLED;
 }
 
+/// Muxers and players cope badly with a change of size, so later frames are fitted to the first.
+GstPadProbeReturn hold_first_size(GstPad* filter_pad, GstPadProbeInfo* /*first buffer*/) {
+  const OwnedCaps first(gst_pad_get_current_caps(filter_pad));
+  const OwnedCaps held(gst_caps_new_empty_simple("video/x-raw"));
+  for (const char* field : {"format", "width", "height", "pixel-aspect-ratio"}) {
+    gst_caps_set_value(held.get(), field,
+                       gst_structure_get_value(gst_caps_get_structure(first.get(), 0), field));
+  }
+  g_object_set(GST_PAD_PARENT(filter_pad), "caps", held.get(), nullptr);
+  return GST_PAD_PROBE_REMOVE;
+}
+
 }  // namespace
 
 bool can_encode(const std::filesystem::path& path) {
@@ -64,23 +76,25 @@ Encoder::Encoder(Pipeline& pipeline, const std::filesystem::path& path)
   Pipeline::link({muxer_, sink_});
   pipeline.probe(video_, "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, accept_any_video);
   // Every player shows 8-bit 4:2:0, which needs even sides.
-  attach(
-      {video_, pipeline.add("videoconvert"), pipeline.add("videoscale", {{"add-borders", "false"}}),
-       pipeline.add("capsfilter",
-                    {{"caps", "video/x-raw,format=I420,width=[2,16384,2],height=[2,16384,2]"}}),
-       format_.open_codecs
-           ? pipeline.add("vp8enc", {{"deadline", "1"},
-                                     {"cpu-used", "4"},
-                                     {"target-bitrate", "0"},
-                                     {"max-quantizer", "24"}})
-           : pipeline.add("x264enc",
-                          {{"speed-preset", "veryfast"},
-                           {"pass", "qual"},
-                           {"quantizer", "21"},
-                           {"vbv-buf-capacity", "0"},
-                           // Reordered frames would need an edit list to start with the sound.
-                           {"bframes", "0"}})},
-      "video_%u");
+  GstElement* filter =
+      pipeline.add("capsfilter", {{"caps",
+                                   "video/x-raw,format=I420,pixel-aspect-ratio=1/1,"
+                                   "width=[2,16384,2],height=[2,16384,2]"}});
+  pipeline.probe(filter, "src", GST_PAD_PROBE_TYPE_BUFFER, hold_first_size);
+  attach({video_, pipeline.add("videoconvert"), pipeline.add("videoscale"), filter,
+          format_.open_codecs
+              ? pipeline.add("vp8enc", {{"deadline", "1"},
+                                        {"cpu-used", "4"},
+                                        {"target-bitrate", "0"},
+                                        {"max-quantizer", "24"}})
+              : pipeline.add("x264enc",
+                             {{"speed-preset", "veryfast"},
+                              {"pass", "qual"},
+                              {"quantizer", "21"},
+                              {"vbv-buf-capacity", "0"},
+                              // Reordered frames would need an edit list to start with the sound.
+                              {"bframes", "0"}})},
+         "video_%u");
 }
 
 bool Encoder::copies(const GstCaps* audio) const {

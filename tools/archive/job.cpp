@@ -130,6 +130,7 @@ Result run_job(const Job& job) {
     collector.close(EndReason::kEos);
     if (two_passes) write_masked_copy(job, result, seen);
   } catch (const RunError&) {
+    collector.close(EndReason::kStop);  // For whoever reads the events as they come.
     throw;
   } catch (const std::runtime_error& error) {
     result.fault = error.what();

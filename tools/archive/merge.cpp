@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <set>
 
 #include "agelens/commands.hpp"
 #include "archive/faults.hpp"
@@ -17,9 +18,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_results(const fs::path& file) {
+  return file.filename() == kResultsFile;
+}
+
+/// A run that failed or is still going has a folder and no report.
+void find_unfinished(const fs::path& runs, const fs::path& merged, Listing& listing) {
+  std::error_code not_a_folder;
+  if (fs::exists(runs / kResultsFile, not_a_folder)) return;
+  for (const fs::path& run : std::set<fs::path>(fs::directory_iterator(runs, not_a_folder), {})) {
+    if (fs::is_directory(run, not_a_folder) && !run.filename().native().starts_with('.') &&
+        resolved(run) != resolved(merged) && list_folder(run, is_results, "").files.empty()) {
+      listing.faults.push_back(run.string() + ": holds no report; its run failed or is not over");
+    }
+  }
+}
+
 Listing list_results(const MergeOptions& options) {
-  const auto is_results = [](const fs::path& file) { return file.filename() == kResultsFile; };
   Listing all = list_inputs(options.runs, is_results, "report");
+  for (const std::string& run : options.runs) find_unfinished(run, options.report, all);
   // A report inside the folder of runs is an earlier merge, unless it was named itself.
   const fs::path own = resolved(options.report / kResultsFile);
   if (std::ranges::none_of(options.runs, [&](const fs::path& run) {

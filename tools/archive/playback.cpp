@@ -6,6 +6,7 @@
 #include <csignal>
 #include <string_view>
 
+#include "archive/container.hpp"
 #include "archive/faults.hpp"
 #include "image/luma.hpp"
 
@@ -42,6 +43,27 @@ bool is_interlaced(const GstCaps* caps) {
          GST_VIDEO_INFO_IS_INTERLACED(&info);
 }
 
+/// Alters what a file source reads, and never the file.
+Pipeline::Probe patching(const BytePatch& patch) {
+  return [patch](GstPad* /*pad*/, GstPadProbeInfo* info) {
+    auto*& buffer = reinterpret_cast<GstBuffer*&>(info->data);
+    const uint64_t at = patch.offset - GST_BUFFER_OFFSET(buffer);  // Huge if the buffer is later.
+    if (at < gst_buffer_get_size(buffer)) {
+      buffer = gst_buffer_make_writable(buffer);
+      gst_buffer_fill(buffer, at, patch.bytes.data(), patch.bytes.size());
+    }
+    return GST_PAD_PROBE_OK;
+  };
+}
+
+void count_buffers(GstPad* pad, std::atomic<int64_t>& count) {
+  const auto add = [](GstPad* /*pad*/, GstPadProbeInfo* /*info*/, void* sum) {
+    ++*static_cast<std::atomic<int64_t>*>(sum);
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, add, &count, nullptr);
+}
+
 /// decodebin loses an error that a demuxer posts while it is being plugged in, and then waits for
 /// ever. Such a demuxer has paused without having found a stream.
 bool has_dead_demuxer(GstElement* decoder) {
@@ -76,7 +98,11 @@ Playback::Playback(const Recording& recording, int decoder_threads)
   check_readable(recording);
   if (recording.uri.empty()) {
     decoder_ = pipeline_.add("decodebin");
-    Pipeline::link({pipeline_.add("filesrc", {{"location", recording.path}}), decoder_});
+    GstElement* file = pipeline_.add("filesrc", {{"location", recording.path}});
+    Pipeline::link({file, decoder_});
+    if (const auto patch = recording.is_file() ? trimmed_mp4_patch(recording.path) : std::nullopt) {
+      pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, patching(*patch));
+    }
   } else {
     decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});
   }
@@ -110,6 +136,12 @@ void Playback::then(FrameHandler handler) {
 
 void Playback::write_copy(bool with_audio) {
   with_audio_ = with_audio;
+  then([](GstBuffer*& buffer, const GstVideoInfo& /*info*/) {
+    if (GST_BUFFER_PTS_IS_VALID(buffer)) return;
+    throw Error(
+        "states no frame rate, which a copy needs; give it one with: "
+        "ffmpeg -r RATE -i FILE timed.mp4");
+  });
   steps_.push_back(encoder_.emplace(pipeline_, recording_.copy).video());
 }
 
@@ -131,6 +163,7 @@ void Playback::connect_decoder() {
   };
   const auto on_all_pads = +[](GstElement* decoder, Playback* self) {
     if (!self->has_video_) GST_ELEMENT_ERROR(decoder, STREAM, WRONG_TYPE, (nullptr), (nullptr));
+    self->has_all_streams_ = true;
   };
   const auto on_element = +[](GstBin*, GstBin*, GstElement* element, Playback* self) {
     if (GST_IS_VIDEO_DECODER(element) &&
@@ -152,6 +185,9 @@ bool Playback::should_decode(const GstCaps* caps) const {
 }
 
 void Playback::take_stream(GstPad* pad) {
+  if (has_all_streams_ && recording_.is_file()) {
+    throw Error("changes its codecs or streams midway; " + conversion_advice(recording_));
+  }
   OwnedCaps caps(gst_pad_get_current_caps(pad));
   if (!caps) caps.reset(gst_pad_query_caps(pad, nullptr));
   GstElement* taker = nullptr;
@@ -167,6 +203,7 @@ void Playback::take_stream(GstPad* pad) {
   } else if (with_audio_ && kind_of(caps.get()).starts_with("audio/")) {
     taker = encoder_->add_audio(caps.get());
   } else {
+    if (kind_of(caps.get()) == "video/x-raw") count_buffers(pad, unread_frames_);
     return;
   }
   if (gst_pad_link(pad, OwnedPad(gst_element_get_static_pad(taker, "sink")).get()) !=
@@ -192,6 +229,11 @@ void Playback::run(const std::function<void(double)>& progress) {
                             : "is truncated, and no frame can be read");
   }
   if (frames_ == 0) throw Error("holds no frame that can be decoded");
+  if (unread_frames_ > 1 && recording_.is_file()) {  // One frame is a cover picture.
+    throw Error(
+        "holds several videos, and only the first was read; take video N, from 0, out with: "
+        "ffmpeg -i FILE -map 0:v:N -c copy N.mkv");
+  }
   if (encoder_) encoder_->commit();
 }
 
@@ -252,9 +294,10 @@ void Playback::explain(GstMessage* message) const {
     throw Error("is not a video, or not of a kind that GStreamer knows");
   }
   const std::string_view sender = GST_MESSAGE_SRC_NAME(message);
-  throw Error(fmt::format("{} ({}, after {} frames)", cause,
+  const bool in_content = raw->domain == GST_STREAM_ERROR && recording_.is_file();
+  throw Error(fmt::format("{} ({}, after {} frames){}", cause,
                           sender.substr(0, sender.find_last_not_of("0123456789") + 1),
-                          frames_.load()));
+                          frames_.load(), in_content ? "; " + conversion_advice(recording_) : ""));
 }
 
 }  // namespace agelens

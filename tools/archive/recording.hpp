@@ -37,8 +37,4 @@ std::string conversion_advice(const Recording& recording);
 /// GStreamer would misread.
 void check_readable(const Recording& recording);
 
-/// Whether a file ends before its container says that it does. Most demuxers take that for a
-/// proper end.
-bool is_truncated(const std::filesystem::path& path);
-
 }  // namespace agelens

@@ -1,0 +1,26 @@
+#include <csignal>
+
+#include "archive/media.hpp"
+#include "rig/cameras.hpp"
+#include "rig/process.hpp"
+
+namespace agelens::testing {
+namespace {
+
+using Live = InFolder;
+
+TEST_F(Live, CtrlCEndsACameraStreamWithWholeOutputs) {
+  const Cameras cameras({"--password", "hunter2", "sound=X"});
+  Process annotate({"agelens", "annotate", cameras.url("sound", "user:hunter2@"), "-o", "c.mp4",
+                    "--frames", "f.jsonl", "--events", "-"});
+  ASSERT_TRUE(eventually([&] { return annotate.output().find("\"years\"") != std::string::npos; }))
+      << annotate.output();
+  annotate.signal(SIGINT);
+  ASSERT_EQ(annotate.wait(), 0) << annotate.output();
+  EXPECT_THAT(annotate.output(), HasSubstr(R"("type":"end")"));
+  EXPECT_THAT(annotate.output() + read_file("f.jsonl"), Not(HasSubstr("hunter2")));
+  EXPECT_EQ(grey_frames("c.mp4", {256, 192}).size(), frames_in(read_file("f.jsonl")).size());
+}
+
+}  // namespace
+}  // namespace agelens::testing
