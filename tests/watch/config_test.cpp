@@ -56,7 +56,9 @@ TEST_F(ConfigFile, DefaultsAreSafe) {
   EXPECT_EQ(config.events_file, "-");
   const Config serving = read(kCamera + "[metrics]\nport = 9464");
   EXPECT_EQ(serving.metrics.value_or(MetricsConfig{""}).address, "127.0.0.1");
-  EXPECT_FALSE(read(kCamera + "[counts]\ndirectory = 'c'\nonly = true").events_file);
+  const std::string counting = "[counts]\ndirectory = 'c'\n" + kCamera;
+  EXPECT_FALSE(read(counting).events_file);
+  EXPECT_EQ(read(counting + "age_limit = 25\n" + kZone + "alert_after = 1").events_file, "-");
 }
 
 TEST_F(ConfigFile, AsPeopleTypeAndSaveIt) {

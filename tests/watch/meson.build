@@ -31,9 +31,10 @@ trial = executable('watch-trial', 'trials/load.cpp', 'trials/main.cpp', 'trials/
 watch_test = executable('watch-test', 'config_test.cpp', 'examples_test.cpp', 'report_test.cpp', 'watch_test.cpp',
   dependencies: [rig_dep, watch_command_dep],
   kwargs: test_options)
-foreach name, filter : {'watch': 'Watch.*', 'watch-parts': '-Watch.*'}
+foreach name, filter : {'watch': 'Watch.*', 'watch-crowd': 'Crowd.*', 'watch-parts': '-Watch.*:Crowd.*'}
   test(name, watch_test,
     args: '--gtest_filter=' + filter,
+    is_parallel: name != 'watch-crowd',
     env: build_env,
     depends: [agelens, plugin, simulated_camera, trial],
     timeout: 600)

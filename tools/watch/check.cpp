@@ -137,7 +137,9 @@ std::vector<std::string> row_for(const CameraConfig& camera, const Findings& fou
 
 void inspect(std::deque<Inspector>& inspectors) {
   std::deque<Camera> cameras;
-  for (Inspector& inspector : inspectors) cameras.emplace_back(inspector.config, inspector);
+  for (Inspector& inspector : inspectors) {
+    cameras.emplace_back(inspector.config, inspector, cameras.size());
+  }
   do {
     std::this_thread::sleep_for(50ms);
     for (size_t i = 0; i < cameras.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -16,6 +17,7 @@ namespace {
 
 constexpr auto kTick = std::chrono::milliseconds(100);
 constexpr double kReviewPeriod = 60;
+constexpr unsigned kSecondsToStop = 15;
 
 std::atomic<bool> stop_wanted = false;
 
@@ -35,8 +37,10 @@ void catch_signals() {
 
 /// One camera at work.
 struct Post {
-  Post(const Config& config, const CameraConfig& settings, Outputs& outputs)
-      : name(settings.name), reporter(config, settings, outputs), camera(settings, reporter) {}
+  Post(const Config& config, const CameraConfig& settings, Outputs& outputs, size_t turn)
+      : name(settings.name),
+        reporter(config, settings, outputs),
+        camera(settings, reporter, turn) {}
 
   void review_load() {
     const Load now = camera.load();
@@ -78,11 +82,16 @@ bool watch(const Config& config) {
   outputs.emplace(config);
   log(fmt::format("watching {} camera{}", config.cameras.size(),
                   config.cameras.size() == 1 ? "" : "s"));
-  for (const CameraConfig& camera : config.cameras) posts.emplace_back(config, camera, *outputs);
+  for (const CameraConfig& camera : config.cameras) {
+    posts.emplace_back(config, camera, *outputs, posts.size());
+  }
   started = true;
 
+  // A disk or a reader of stdout that hangs must not keep SIGTERM from ending the tracks.
+  std::jthread scribe([&] {
+    for (; !stop_wanted; std::this_thread::sleep_for(kTick)) outputs->tend();
+  });
   for (double reviewed_at = steady_now(); !stop_wanted; std::this_thread::sleep_for(kTick)) {
-    outputs->tend();
     if (steady_now() - reviewed_at < kReviewPeriod) continue;
     reviewed_at = steady_now();
     for (Post& post : posts) post.review_load();
@@ -95,7 +104,9 @@ bool watch(const Config& config) {
     post.camera.stop();
     post.review_load();
   }
+  alarm(kSecondsToStop);
   log("stopping");
+  scribe.join();
   return outputs->finish();
 }
 

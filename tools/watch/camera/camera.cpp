@@ -6,6 +6,7 @@
 namespace agelens::watch {
 namespace {
 
+constexpr double kTurnSeconds = 0.1;
 constexpr double kFirstPause = 0.5;
 constexpr double kLongestPause = 5;
 /// Cameras lock an account after a few quick failures.
@@ -27,12 +28,13 @@ double Backoff::after(const Loss& loss, double lasted) {
   return loss.refused ? kPauseAfterRefusal : pause_ * g_random_double_range(0.75, 1);
 }
 
-Camera::Camera(const CameraConfig& config, CameraObserver& observer)
+Camera::Camera(const CameraConfig& config, CameraObserver& observer, size_t turn)
     : config_(config),
       observer_(observer),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      thread_([this, turn](const std::stop_token& stop) { run(turn, stop); }) {}
 
-void Camera::run(const std::stop_token& stop) {
+void Camera::run(size_t turn, const std::stop_token& stop) {
+  sleep_for(kTurnSeconds * turn, stop);
   std::vector<std::string> passwords = config_.url.passwords;
   if (passwords.empty()) passwords.emplace_back();
   Backoff backoff;

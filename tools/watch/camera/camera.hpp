@@ -18,8 +18,9 @@ class CameraObserver {
 /// Keeps one camera connected, on a thread of its own, so that its trouble touches no other.
 class Camera {
  public:
-  /// Both arguments must outlive it.
-  Camera(const CameraConfig& config, CameraObserver& observer);
+  /// `config` and `observer` must outlive it. Connecting costs as much as dozens of frames, so
+  /// cameras that start together take turns, from 0.
+  Camera(const CameraConfig& config, CameraObserver& observer, size_t turn = 0);
 
   /// Returns at once; the destructor waits. The observer may still be called until then.
   void stop() { thread_.request_stop(); }
@@ -27,7 +28,7 @@ class Camera {
   [[nodiscard]] Load load() const { return shedder_.load(); }
 
  private:
-  void run(const std::stop_token& stop);
+  void run(size_t turn, const std::stop_token& stop);
   Loss connect(const std::string& password, bool last_password, const std::stop_token& stop);
 
   const CameraConfig& config_;

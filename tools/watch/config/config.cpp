@@ -229,6 +229,12 @@ MetricsConfig read_metrics(const Section& section) {
   return metrics;
 }
 
+/// Whether results would otherwise go nowhere. Under systemd, stdout is stored.
+bool needs_stdout(const Config& config) {
+  const auto alerts = [](const CameraConfig& camera) { return !camera.alert_after.empty(); };
+  return !config.mqtt && (!config.counts || std::ranges::any_of(config.cameras, alerts));
+}
+
 fs::path read_events(const Section& section, const Config& config, const fs::path& own_file) {
   if (config.counts_only) {
     section.fail("file", "there are no events with only = true under [counts]");
@@ -266,7 +272,7 @@ Config read_config(const fs::path& path) {
   config.cameras = read_cameras(top, config.counts_only);
   if (const auto section = top.section("events")) {
     config.events_file = read_events(*section, config, path);
-  } else if (!config.mqtt && !config.counts_only) {
+  } else if (needs_stdout(config)) {
     config.events_file = "-";
   }
   return config;
