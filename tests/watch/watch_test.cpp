@@ -248,6 +248,10 @@ TEST(Check, JudgesFacesAndSavesFrames) {
   const Cameras secure({"--tls", folder / "camera.pem", "a=X"});
   const Footage far(kHelloClip, "right=640 bottom=240", 256, 192, 1);
   const Cameras distant({"a=X"}, far);
+  const Footage soft(
+      kHelloClip,
+      "left=112 right=912 top=82 bottom=446 ! videoscale ! video/x-raw,width=44,height=33", 256,
+      192, 1);
   const Mosquitto broker;
   const Subscriber hub(broker.port());
   const Outcome outcome = check(
@@ -257,7 +261,7 @@ TEST(Check, JudgesFacesAndSavesFrames) {
           camera_table("escaped", cameras.url("sound", "user:p%40ss%2541@")) +
           camera_table("udp", cameras.url("empty", "user:p@ss%41@"), -1, "transport = 'udp'") +
           camera_table("tls", secure.url("a").insert(4, "s"), -1, "ca_file = 'camera.crt'") +
-          camera_table("far", distant.url("a")) +
+          camera_table("far", distant.url("a")) + camera_table("soft", "file://" + soft.busy()) +
           camera_table("file", "file://" + Footage::small().busy()));
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   for (const char* camera : {"../as typed", "escaped", "tls", "file"}) {
@@ -266,6 +270,7 @@ TEST(Check, JudgesFacesAndSavesFrames) {
   }
   EXPECT_TRUE(holds(line_of(outcome.out, "udp"), "saw no face"));
   EXPECT_TRUE(holds(line_of(outcome.out, "far"), "too small"));
+  EXPECT_TRUE(holds(line_of(outcome.out, "soft"), "too blurred"));
   EXPECT_TRUE(holds(outcome.out, broker.address() + ": works"));
   EXPECT_TRUE(read_file(folder / "frames/..%2Fas typed.jpg").starts_with("\xFF\xD8"));
   EXPECT_TRUE(hub.received().empty());

@@ -1,6 +1,6 @@
 #include "watch/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
@@ -120,16 +120,17 @@ std::vector<std::string> row_for(const CameraConfig& camera, const Findings& fou
   }
   const float height = upper_quartile(found.heights);
   const Focus focus = upper_quartile(found.focus, &Focus::score);
-  std::string verdict = "faces are large and sharp enough";
-  if (height < kLargeEnough) {
-    verdict = fmt::format("faces are too small (under {} px): zoom in or use a larger stream",
-                          kLargeEnough);
-  } else if (focus.group < BlurGroup::kSlightlyBlurred) {
-    verdict = "faces are too blurred: focus the lens, add light or shorten the shutter";
+  std::vector<std::string> notes;
+  if (height < kLargeEnough)
+    notes.push_back(fmt::format("faces are too small (under {} px): zoom in", kLargeEnough));
+  if (focus.group < BlurGroup::kSlightlyBlurred) {
+    notes.emplace_back("faces are too blurred: focus, add light or shorten the shutter");
   }
+  if (notes.empty()) notes.emplace_back("faces are large and sharp enough");
   for (const auto& [zone, after] : camera.alert_after) {
-    if (!found.zones.contains(zone)) verdict += fmt::format("; none was in zone '{}'", zone);
+    if (!found.zones.contains(zone)) notes.push_back(fmt::format("none was in zone '{}'", zone));
   }
+  const std::string verdict = fmt::format("{}", fmt::join(notes, "; "));
   row.insert(row.end(),
              {fmt::format("{:.0f}", height), fmt::format("{:.0f}", focus.score), verdict});
   return row;

@@ -118,13 +118,12 @@ Loss explain_error(GstMessage* message) {
   g_autofree char* debug = nullptr;
   gst_message_parse_error(message, &error, &debug);
   const std::string_view detail = debug != nullptr ? debug : "";
-  if (g_error_matches(error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
-      g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND)) {
-    return {"no decoder for its video is installed; try gstreamer1.0-libav"};
-  }
   if (detail.find("not-linked") != std::string::npos) return {"it holds no video"};
   if (std::string_view(G_OBJECT_TYPE_NAME(GST_MESSAGE_SRC(message))) != "GstRTSPSrc") {
-    return {error->message};
+    const bool missing = g_error_matches(error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
+                         g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND);
+    return {missing ? "no decoder for its video is installed; try gstreamer1.0-libav"
+                    : error->message};
   }
 
   g_autofree char* location = nullptr;
@@ -149,8 +148,9 @@ Loss explain_error(GstMessage* message) {
   if (answer != nullptr && gst_structure_get_uint(answer, "rtsp-status-code", &status)) {
     return {fmt::format("it answers with RTSP status {}", status), status == 403};
   }
-  if (detail.find("transport") != std::string::npos || detail.find("stream") != std::string::npos) {
-    return {"it offers no video over this transport"};
+  if (g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND) ||
+      g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS)) {
+    return {"it offers no video, or none over this transport"};
   }
   return {"it does not answer, or not in RTSP"};
 }
