@@ -121,9 +121,9 @@ std::vector<std::string> row_for(const CameraConfig& camera, const Findings& fou
   const float height = upper_quartile(found.heights);
   const Focus focus = upper_quartile(found.focus, &Focus::score);
   std::vector<std::string> notes;
-  if (height < kLargeEnough)
+  if (height < kLargeEnough) {  // Such a face also scores as blurred, however sharp the lens.
     notes.push_back(fmt::format("faces are too small (under {} px): zoom in", kLargeEnough));
-  if (focus.group < BlurGroup::kSlightlyBlurred) {
+  } else if (focus.group < BlurGroup::kSlightlyBlurred) {
     notes.emplace_back("faces are too blurred: focus, add light or shorten the shutter");
   }
   if (notes.empty()) notes.emplace_back("faces are large and sharp enough");

@@ -152,6 +152,7 @@ Loss explain_error(GstMessage* message) {
       g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS)) {
     return {"it offers no video, or none over this transport"};
   }
+  if (detail.find("UDP packets") != std::string::npos) return {"no UDP packet arrives; try TCP"};
   return {"it does not answer, or not in RTSP"};
 }
 
