@@ -12,6 +12,14 @@
 namespace agelens {
 namespace {
 
+/// A face that is too small to age can still be recognised, so above 1080p the default size stops
+/// growing with the frame.
+FollowSettings for_masking(FollowSettings settings, const Luma& frame) {
+  settings.interval = 1;
+  if (settings.min_size == 0 && frame.height > 1080) settings.min_size = 40;
+  return settings;
+}
+
 class FaceDetect : public Analyser {
  public:
   FaceDetect(GstElement* element, const Settings& settings)
@@ -37,8 +45,7 @@ class FaceDetect : public Analyser {
     in_square_pixels(frame, record, [&](const Luma& luma) {
       FollowSettings settings = settings_;
       settings.min_size *= static_cast<float>(luma.height) / frame.size().height;
-      if (masked) settings.interval = 1;
-      follower_.follow(luma, settings, record);
+      follower_.follow(luma, masked ? for_masking(settings, luma) : settings, record);
     });
     zoner_.place(zones_, record);
     attach(frame, record);
@@ -68,10 +75,11 @@ std::vector<Property> properties() {
       model_property("The detector: 'default', 'haar' or the path of a .finder.agm file"),
       {g_param_spec_double("threshold", "Threshold", "The confidence that starts a track", 0, 1,
                            FollowSettings().threshold, kLive)},
-      {g_param_spec_uint("min-size", "Smallest face",
-                         "The height in pixels of the smallest face to look for. Smaller faces "
-                         "cost more time. 0 is 1/27 of the frame's height",
-                         0, kMaxSide, 0, kLive)},
+      {g_param_spec_uint(
+          "min-size", "Smallest face",
+          "The height in pixels of the smallest face to look for. Smaller faces "
+          "cost more time. 0 is 1/27 of the frame's height, and at most 40 when masking",
+          0, kMaxSide, 0, kLive)},
       {g_param_spec_uint("inference-interval", "Search interval",
                          "Frames between searches for new faces; known faces have a box in every "
                          "frame. 1 is every frame, as masking downstream also makes it. 0 searches "

@@ -16,6 +16,8 @@
 namespace agelens {
 namespace {
 
+constexpr size_t kMostFaces = 4096;
+
 // A face's box stands twice on a buffer, in `box` and in its region meta, and either may be edited.
 // The field `written` packs what both were, which tells the edited one from the stale one.
 using PackedBox = std::array<uint16_t, 4>;
@@ -124,7 +126,9 @@ FrameRecord record_of(GstCustomMeta* meta, const FaceRegions& regions) {
       std::max(record.width, record.height) > kMaxSide) {
     throw Error("the frame's size is out of range");
   }
-  for (const FieldReader& face : fields.children("faces"_key)) {
+  const std::vector<FieldReader> faces = fields.children("faces"_key);
+  if (faces.size() > kMostFaces) throw Error("too many faces");
+  for (const FieldReader& face : faces) {
     record.faces.push_back(face_of(face, regions, {record.width, record.height}));
   }
   return record;

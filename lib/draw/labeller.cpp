@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <opencv2/imgproc.hpp>
 
 #include "record/geometry.hpp"
@@ -35,17 +36,26 @@ void add_outline(std::vector<Patch>& patches, const cv::Rect& box, int thickness
   patches.push_back({{box.br().x, box.y, thickness, box.height}, colour});
 }
 
-/// Inside the frame, and as near to the box's top as it can be without hiding another label.
+/// Inside the frame, and as near to the box as it can be while hiding least of the other labels.
 cv::Rect place_label(cv::Size label, const cv::Rect& box, cv::Size frame,
                      const std::vector<cv::Rect>& taken) {
+  constexpr int kSteps = 6;  // Of half a label, away from the box.
   const int x = std::max(std::min(box.x, frame.width - label.width), 0);
-  const int above = box.y - label.height;
-  for (const int y : {above, box.br().y, above - label.height, box.br().y + label.height}) {
-    const cv::Rect place({x, y}, label);
-    const auto hides = [&](const cv::Rect& other) { return !(place & other).empty(); };
-    if (y >= 0 && place.br().y <= frame.height && std::ranges::none_of(taken, hides)) return place;
+  cv::Rect best({x, std::max(box.y - label.height, 0)}, label);
+  int least = INT_MAX;
+  for (int step = 0; step < kSteps && least > 0; ++step) {
+    const int away = step * label.height / 2;
+    for (const int y : {box.y - label.height - away, box.br().y + away}) {
+      const cv::Rect place({x, y}, label);
+      if (y < 0 || place.br().y > frame.height) continue;
+      int hidden = 0;
+      for (const cv::Rect& other : taken) hidden += (place & other).area();
+      if (hidden >= least) continue;
+      least = hidden;
+      best = place;
+    }
   }
-  return {{x, std::max(above, 0)}, label};
+  return best;
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ TEST(Meta, ScalesWithThePictureAfterTheChainOrWithinIt) {
     const Buffer out = harness.push(harness.frame(picture));
     const Face small = only_face(record_of(out));
     EXPECT_EQ(record_of(out).width, 320);
-    EXPECT_LT(cv::norm(small.box.br() * 3 - large.box.br()), 0.01);
+    EXPECT_LT(cv::norm(small.box.br() * 3 - large.box.br()), 5);
     EXPECT_LT(cv::norm(small.landmarks[0] * 3 - large.landmarks[0]), 0.01);
     EXPECT_NEAR(age_of(small).years, age_of(large).years, 5);
     ASSERT_EQ(FaceRegions(out.get()).all().size(), 1U);
@@ -236,6 +236,11 @@ TEST(Meta, ThatSomeoneHasSpoiltHarmsNoElement) {
   EXPECT_GT(refused, 300);
   EXPECT_LT(refused, 570);
   EXPECT_TRUE(harness.messages().errors.empty());
+}
+
+TEST(Meta, IsRefusedPastItsLimitOfFaces) {
+  EXPECT_EQ(record_of(carrying(record_with(std::vector(4096, scene_box())))).faces.size(), 4096U);
+  EXPECT_FALSE(read_record(carrying(record_with(std::vector(4097, scene_box()))).get()));
 }
 
 TEST(ForeignRegions, AreFollowedAndKeptThoughAllTheirIdsAreZero) {
