@@ -8,3 +8,11 @@ test('installed', find_program('installed.sh'),
   env: build_env,
   depends: [agelens, api, api_gst, plugin],
   timeout: 300)
+
+# installed.sh is what builds and runs these. The targets tell the linter how to compile them.
+foreach name : ['luma', 'meta']
+  executable(name, '../../pipelines/embed/' + name + '.c',
+    link_with: api_gst,
+    dependencies: [api_dep, gst],
+    kwargs: test_options)
+endforeach
