@@ -40,7 +40,7 @@ std::vector<Detection> Cascade::propose(const Luma& picture, float min_size, flo
   for (const auto& [level, factor] : pyramid_.levels()) {
     finder_.scan(level, {{}, level.size()}, static_cast<float>(factor), threshold, proposals);
   }
-  keep_best(proposals, 0.45F, 4 * kMaxFaces);
+  keep_best(proposals, Rivalry::kSamePlace, 4 * kMaxFaces);
   return proposals;
 }
 
@@ -58,7 +58,7 @@ std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings&
       faces.push_back(face);
     }
   }
-  keep_best(faces, 0.35F, kMaxFaces);
+  keep_best(faces, Rivalry::kSameFace, kMaxFaces);
   return faces;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <opencv2/core/types.hpp>
 #include <vector>
 
@@ -41,10 +42,13 @@ inline float sigmoid(float logit) {
   return 1 / (1 + std::exp(-logit));
 }
 
-/// Whether two boxes show one face: they overlap by more than `limit`, or one lies in the other.
-bool same_face(const cv::Rect2f& a, const cv::Rect2f& b, float limit);
+/// Whether two boxes show one face: they overlap well, or one lies in the other.
+bool same_face(const cv::Rect2f& a, const cv::Rect2f& b);
+
+/// Which boxes exclude each other. A rough proposal must not exclude one that lies inside it.
+enum class Rivalry : uint8_t { kSamePlace, kSameFace };
 
 /// Sorts by confidence and keeps the best detection of each face, `most` at most.
-void keep_best(std::vector<Detection>& detections, float limit, size_t most);
+void keep_best(std::vector<Detection>& detections, Rivalry rivalry, size_t most);
 
 }  // namespace agelens

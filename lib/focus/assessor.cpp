@@ -4,17 +4,13 @@
 #include <cmath>
 
 #include "align/five_point.hpp"
+#include "base/ramp.hpp"
 
 namespace agelens {
 namespace {
 
 /// A face that has hardly moved keeps its focus for this many seconds.
 constexpr double kKeep = 0.06;
-
-/// 0 at `from`, 1 at `to`.
-float ramp(float value, float from, float to) {
-  return std::clamp((value - from) / (to - from), 0.0F, 1.0F);
-}
 
 }  // namespace
 

@@ -95,11 +95,9 @@ struct Follower::State {
     } else if (frames_since_reset % settings.interval == 0) {
       searcher->search_all(frame, min_size, doubtful, proposals);
     }
-    keep_best(proposals, 0.4F, kMaxFaces);
+    keep_best(proposals, Rivalry::kSamePlace, kMaxFaces);
     for (const Detection& proposal : proposals) {
-      const auto covers = [&](const Detection& face) {
-        return same_face(face.box, proposal.box, 0.35F);
-      };
+      const auto covers = [&](const Detection& face) { return same_face(face.box, proposal.box); };
       const auto coasts_there = [&](const Track& track) {
         return !track.due && !track.lost && covers(track.expected(clock));
       };
@@ -158,7 +156,7 @@ void Follower::follow(const Luma& frame, const FollowSettings& settings, FrameRe
   } else {
     state.revisit(frame, settings, record.clock);
     state.search(frame, settings, min_size, record.clock);
-    keep_best(state.found, 0.4F, kMaxFaces);
+    keep_best(state.found, Rivalry::kSameFace, kMaxFaces);
   }
   state.end(frame, settings.threshold, state.classic != nullptr, record);
 }

@@ -99,8 +99,7 @@ void Tracker::match(std::span<const Sighting> sightings, float threshold, bool t
     const Track& track = tracks_[t];
     const cv::Rect2f expected = track.expected(clock).box;
     for (size_t s = 0; s < sightings.size(); ++s) {
-      if (!track.due && !track.lost && same_face(expected, sightings[s].box, 0.35F))
-        taken_[s] = true;
+      if (!track.due && !track.lost && same_face(expected, sightings[s].box)) taken_[s] = true;
       if (!track.due && !track.lost) continue;
       const auto gap = static_cast<float>(clock - track.seen);
       if (const auto cost = pairing_cost(track, expected, sightings[s], threshold, gap)) {

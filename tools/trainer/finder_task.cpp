@@ -1,3 +1,4 @@
+#include "base/ramp.hpp"
 #include "detect/finder.hpp"
 #include "learn/degrade.hpp"
 #include "photos.hpp"
@@ -8,32 +9,31 @@ namespace {
 constexpr int kSide = 128;
 constexpr int kCells = kSide / Finder::kCell;
 
-/// Marks the cells of `tile` for one face. Cells near its centre are to find it, and those in a
-/// ring around them, like all those of a face of a doubtful size, may say what they like.
+/// Marks the cells of `tile` for one face. The wanted score falls with the distance from its centre
+/// and outside the finder's range of sizes, so that the cell with the best box scores highest.
 void mark(const cv::Rect2f& box, cv::Rect tile, std::span<float> target) {
   const float size = size_of(box);
-  if (size > 1.7F * Finder::kLargest) return;
+  const float fit = ramp(size, 0.7F * Finder::kSmallest, 1.05F * Finder::kSmallest) *
+                    ramp(size, 1.4F * Finder::kLargest, 0.9F * Finder::kLargest);
+  if (fit == 0) return;
   const cv::Point2f centre = centre_of(box);
-  const bool wanted =
-      size >= 0.9F * Finder::kSmallest && size <= 1.15F * Finder::kLargest && tile.contains(centre);
   for (int y = tile.y / Finder::kCell; y < tile.br().y / Finder::kCell; ++y) {
     for (int x = tile.x / Finder::kCell; x < tile.br().x / Finder::kCell; ++x) {
       const cv::Point2f offset =
           centre - (cv::Point2f(cv::Point(x, y)) + cv::Point2f(0.5F, 0.5F)) * Finder::kCell;
       const float distance = std::max(std::abs(offset.x), std::abs(offset.y));
+      const float score =
+          fit * ramp(distance, std::max(7.5F, 0.36F * size), std::max(4.0F, 0.12F * size));
       const std::span cell =
           target.subspan(static_cast<size_t>(y * kCells + x) * finder_target::kSize);
-      if (wanted && distance <= std::max(5.0F, 0.18F * size)) {
-        const std::array values = {1.0F,
-                                   1.0F,
-                                   offset.x / box.height,
-                                   offset.y / box.height,
-                                   std::log(box.width / Finder::kTypical),
-                                   std::log(box.height / Finder::kTypical)};
-        std::ranges::copy(values, cell.begin());
-      } else if (distance <= std::max(8.0F, 0.36F * size) && cell[finder_target::kIsFace] == 0) {
-        cell[finder_target::kWeight] = 0;
-      }
+      if (score <= cell[finder_target::kScore]) continue;
+      const std::array values = {score,
+                                 tile.contains(centre) ? 1.0F : 0.0F,
+                                 offset.x / box.height,
+                                 offset.y / box.height,
+                                 std::log(box.width / Finder::kTypical),
+                                 std::log(box.height / Finder::kTypical)};
+      std::ranges::copy(values, cell.begin());
     }
   }
 }
@@ -42,7 +42,7 @@ class FinderTask : public Task {
  public:
   explicit FinderTask(const Sources& sources)
       : data_(sources, 5),
-        faces_{faces_of(data_, Split::kTrain, 12), faces_of(data_, Split::kHeldOut, 12)} {}
+        faces_{faces_of(data_, Split::kTrain, 20), faces_of(data_, Split::kHeldOut, 20)} {}
 
   [[nodiscard]] Design design() const override {
     return {.kind = "finder",
@@ -66,7 +66,7 @@ class FinderTask : public Task {
     for (size_t i = finder_target::kWeight; i < target.size(); i += finder_target::kSize)
       target[i] = 1;
     // A mosaic of four photos shows more faces for the same work.
-    const int side = chance(random, 0.6F) ? kSide / 2 : kSide;
+    const int side = chance(random, 0.5F) ? kSide / 2 : kSide;
     for (int y = 0; y < kSide; y += side) {
       for (int x = 0; x < kSide; x += side)
         draw_tile(split, random, patch, {x, y, side, side}, target);
@@ -83,7 +83,8 @@ class FinderTask : public Task {
       chosen = {&portrait, portrait.faces[0]};
     }
     const float size = size_of(chosen.face.box);
-    const float largest = std::min(tile.width == kSide ? 1.1F * Finder::kLargest : 44, 1.3F * size);
+    const float largest =
+        std::min(tile.width == kSide ? 1.1F * Finder::kLargest : 44, 1.15F * size);
     float scale = size / log_uniform(random, Finder::kSmallest, largest);
     const float reach = 0.36F * static_cast<float>(tile.width) * scale;
     cv::Point2f centre = centre_of(chosen.face.box) +
@@ -98,7 +99,7 @@ class FinderTask : public Task {
         perturbed(Placement::around(centre, tile.size(), scale, turn), tile.size(), 0.08F, random);
     cv::Mat picture(tile.size(), CV_8U);
     crop(Luma::of(chosen.photo->grey), place, picture);
-    degrade_at_random(picture, 0.2F, 1.5F, random);
+    degrade_at_random(picture, 0.12F, 1.3F, random);
     picture.copyTo(patch(tile));
     for (const LabelledFace& face : chosen.photo->faces) {
       const cv::Rect2f box = to_crop(place, face.box) + cv::Point2f(tile.tl());

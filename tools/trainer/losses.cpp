@@ -17,16 +17,23 @@ Tensor masked_error(const Tensor& found, const Tensor& truth, const Tensor& mask
 Judgement judge_finder(const Tensor& output, const Tensor& target) {
   const Tensor cells = output.reshape({-1, output.size(-1)});
   const Tensor truth = target.reshape({-1, finder_target::kSize});
-  const Tensor is_face = truth.select(1, finder_target::kIsFace).contiguous();
+  const Tensor weights = truth.select(1, finder_target::kWeight);
+  Tensor scores = truth.select(1, finder_target::kScore) * weights;
+  const Tensor faces = scores.nonzero().squeeze(1);
+  const Tensor shares = scores.index_select(0, faces);
+  const Tensor total = shares.sum().clamp_min(1);
+  const Tensor errors = (cells.index_select(0, faces).slice(1, 1) -
+                         truth.index_select(0, faces).slice(1, finder_target::kBox))
+                            .abs();
+  const Tensor miss = 1.5 * errors.slice(1, 0, 2).sum(1) + 0.7 * errors.slice(1, 2).sum(1);
+  const Tensor box = (miss * shares).sum() / total;
+
+  // A cell is to be only as sure as its box is good.
+  scores.index_copy_(0, faces, shares * (1.3 * (-miss.detach()).exp()).clamp_max(1));
   const Tensor logits = cells.select(1, 0).contiguous();
-  const Tensor focal = cross_entropy(logits, is_face) * (logits.sigmoid() - is_face).square() *
-                       truth.select(1, finder_target::kWeight);
-  const Tensor faces = is_face.nonzero().squeeze(1);
-  const Tensor box = (cells.index_select(0, faces).slice(1, 1) -
-                      truth.index_select(0, faces).slice(1, finder_target::kBox))
-                         .abs()
-                         .mean();
-  return {focal.sum() / is_face.sum().clamp_min(1) + 1.5 * box, box};
+  const Tensor focal =
+      cross_entropy(logits, scores) * (logits.sigmoid() - scores).square() * weights;
+  return {focal.sum() / total + 1.2 * box, box};
 }
 
 Judgement judge_refiner(const Tensor& output, const Tensor& target) {
@@ -36,7 +43,7 @@ Judgement judge_refiner(const Tensor& output, const Tensor& target) {
   const Tensor box = masked_error(found.slice(1, 1, 5), target.slice(1, kBox, kLandmarks), is_face);
   const Tensor landmarks =
       masked_error(found.slice(1, 5), target.slice(1, kLandmarks), target.select(1, kHasLandmarks));
-  return {cross_entropy(found.select(1, 0), is_face).mean() + 2 * box + 4 * landmarks, landmarks};
+  return {cross_entropy(found.select(1, 0), is_face).mean() + 4 * box + 4 * landmarks, landmarks};
 }
 
 Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& source_shifts) {

@@ -29,7 +29,7 @@ class RefinerTask : public Task {
  public:
   explicit RefinerTask(const Sources& sources)
       : data_(sources, 2),
-        faces_{faces_of(data_, Split::kTrain, 16), faces_of(data_, Split::kHeldOut, 16)} {
+        faces_{faces_of(data_, Split::kTrain, 20), faces_of(data_, Split::kHeldOut, 20)} {
     if (sources.detector.empty()) return;
     Cascade cascade(CascadeFiles::locate(sources.detector));
     for (size_t i = 0; i < data_.scenes.size(); ++i)
@@ -76,14 +76,12 @@ class RefinerTask : public Task {
   /// Keeps the finder's false proposals, weighted by how far they fool both networks.
   void mine(Cascade& cascade, const Photo& photo, Split split) {
     const Luma luma = Luma::of(photo.grey);
-    for (const float min_size : {12.0F, 24.0F}) {
-      for (const Detection& proposal : cascade.propose(luma, min_size, 0.06F)) {
-        if (size_of(proposal.box) < 18 || !is_clear(photo, proposal.box)) continue;
-        const Detection refined = cascade.refiner().refine(luma, proposal.box);
-        if (!is_clear(photo, refined.box)) continue;
-        false_finds_[static_cast<int>(split)].add(
-            {&photo, {proposal.box}}, proposal.confidence + std::min(refined.confidence, 0.5F));
-      }
+    for (const Detection& proposal : cascade.propose(luma, 24, 0.15F)) {
+      if (!is_clear(photo, proposal.box)) continue;
+      const Detection refined = cascade.refiner().refine(luma, proposal.box);
+      if (!is_clear(photo, refined.box)) continue;
+      false_finds_[static_cast<int>(split)].add(
+          {&photo, {proposal.box}}, proposal.confidence / 2 + std::min(refined.confidence, 0.6F));
     }
   }
 

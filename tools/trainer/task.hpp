@@ -55,7 +55,7 @@ std::unique_ptr<Task> make_age_task(const Sources& sources, bool open);
 /// The layouts of the targets, which the tasks write and the losses read.
 namespace finder_target {
 /// For each cell; then the four box values.
-enum : uint8_t { kIsFace, kWeight, kBox, kSize = kBox + 4 };
+enum : uint8_t { kScore, kWeight, kBox, kSize = kBox + 4 };
 }  // namespace finder_target
 namespace refiner_target {
 /// Then the four box values and the ten of the landmarks.
