@@ -7,7 +7,10 @@ namespace agelens {
 
 bool same_face(const cv::Rect2f& a, const cv::Rect2f& b) {
   const float common = (a & b).area();
-  return common > 0 && (overlap(a, b) > 0.35F || common > 0.8F * std::min(a.area(), b.area()));
+  const float smaller = std::min(a.area(), b.area());
+  // An eye, an ear or a chin can pass for a small face, but a real one is not seen through another.
+  const float enough = 3 * smaller < std::max(a.area(), b.area()) ? 0.5F : 0.8F;
+  return common > 0 && (overlap(a, b) > 0.35F || common > enough * smaller);
 }
 
 void keep_best(std::vector<Detection>& detections, Rivalry rivalry, size_t most) {

@@ -8,10 +8,9 @@ namespace agelens::testing {
 
 const cv::Mat& portrait() {
   static const cv::Mat picture = [] {
-    std::string pixels =
-        run({"ffmpeg", "-v", "error", "-ss", "2", "-i", kHelloClip, "-frames", "1", "-vf",
-             "crop=120:140:174:90", "-pix_fmt", "gray", "-f", "rawvideo", "-"})
-            .out;
+    std::string pixels = run({"ffmpeg", "-v", "error", "-i", kHelloClip, "-frames", "1", "-vf",
+                              "crop=120:140:174:90", "-pix_fmt", "gray", "-f", "rawvideo", "-"})
+                             .out;
     CV_Assert(pixels.size() == size_t{120} * 140);
     return cv::Mat(140, 120, CV_8U, pixels.data()).clone();
   }();
