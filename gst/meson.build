@@ -14,13 +14,13 @@ elements_needs = [agemeta_dep, analytics]
 elements_dep = declare_dependency(
   dependencies: elements_needs,
   link_with: static_library('elements',
-    analytics.found() ? 'meta/analytics.cpp' : 'meta/no_analytics.cpp',
     'host/frame.cpp', 'host/gobject.cpp', 'host/host.cpp', 'host/properties.cpp',
     'host/side_pad.cpp', 'host/timeline.cpp',
     'elements/analyser.cpp', 'elements/composition.cpp', 'elements/estimate.cpp',
     'elements/face_detect.cpp', 'elements/focus.cpp', 'elements/mask_query.cpp',
     'elements/mqtt_output.cpp', 'elements/overlay.cpp', 'elements/publish.cpp',
-    'elements/register.cpp',
+    'elements/register.cpp', 'meta/analytics.cpp',
+    cpp_args: analytics.found() ? '-DAGELENS_ANALYTICS' : [],
     dependencies: elements_needs))
 
 plugin = shared_module('gstagelens', 'plugin.cpp',

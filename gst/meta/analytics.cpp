@@ -1,5 +1,7 @@
 #include "meta/analytics.hpp"
 
+#ifdef AGELENS_ANALYTICS
+
 #include <gst/analytics/analytics.h>
 
 #include "record/geometry.hpp"
@@ -84,3 +86,15 @@ void AnalyticsMirror::add_ages(GstBuffer* buffer, const FrameRecord& record) {
 }
 
 }  // namespace agelens
+
+#else
+
+namespace agelens {
+
+void AnalyticsMirror::add_faces(GstBuffer* /*buffer*/, const FrameRecord& /*record*/) {}
+
+void AnalyticsMirror::add_ages(GstBuffer* /*buffer*/, const FrameRecord& /*record*/) {}
+
+}  // namespace agelens
+
+#endif

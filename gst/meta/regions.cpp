@@ -28,10 +28,11 @@ FaceRegions::FaceRegions(GstBuffer* buffer) {
 }
 
 Region* FaceRegions::find(TrackId track, const cv::Rect2f& box) const {
-  const auto same_id = std::ranges::equal_range(regions_, region_id(track), {}, &Region::id);
-  if (same_id.empty()) return nullptr;
-  return std::ranges::max(same_id, {},
-                          [&](Region* region) { return overlap(box_of(*region), box); });
+  const auto first = std::ranges::lower_bound(regions_, region_id(track), {}, &Region::id);
+  const auto last = std::ranges::upper_bound(regions_, region_id(track), {}, &Region::id);
+  if (first == last) return nullptr;
+  return *std::ranges::max_element(first, last, {},
+                                   [&](Region* region) { return overlap(box_of(*region), box); });
 }
 
 void place_region(GstBuffer* buffer, Region* region, TrackId track, const cv::Rect& box) {

@@ -1,5 +1,7 @@
 // Needs GStreamer 1.24 or later: see tests/gst/test-newest.
 
+#if __has_include(<gst/analytics/analytics.h>)
+
 #include <gst/analytics/analytics.h>
 #include <gtest/gtest.h>
 
@@ -76,3 +78,5 @@ TEST(Analytics, JoinsTheEntriesThatAreThereBehindAnotherDetector) {
 
 }  // namespace
 }  // namespace agelens::testing
+
+#endif

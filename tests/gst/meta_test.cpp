@@ -106,9 +106,10 @@ TEST(Meta, ScalesWithThePictureAfterTheChainOrWithinIt) {
   const std::string detect = "agefacedetect min-size=144";
   const std::string chain = detect + " ! agefocus ! ageestimate";
   const Face large = only_face(Harness(chain, video).show(picture, 10));
-  for (const std::string& elements :
-       {chain + scale + "identity", detect + scale + "agefocus ! ageestimate",
-        detect + " ! agefocus" + scale + "ageestimate"}) {
+  const std::array arrangements{chain + scale + "identity",
+                                detect + scale + "agefocus ! ageestimate",
+                                detect + " ! agefocus" + scale + "ageestimate"};
+  for (const std::string& elements : arrangements) {
     SCOPED_TRACE(elements);
     Harness harness(elements, video);
     harness.show(picture, 9);

@@ -179,10 +179,11 @@ TEST(Masks, BlankAFrameThatNobodyHasSearched) {
 TEST(Masks, CoverAFaceThatShowsForThreeFramesWhateverTheInterval) {
   const auto detector = make_still_detector();
   ASSERT_FALSE(detector->detect(Luma::of(scene()), {.threshold = 0.3F}).empty());
-  for (const std::string interval : {"0", "50"}) {
-    Harness harness(kDetect + " inference-interval=" + interval +
+  for (const char* interval : {"0", "50"}) {
+    Harness harness(kDetect +
                     " ! tee name=t  t. ! fakesink async=false  t. ! queue ! agefocus ! ageestimate "
                     "! ageoverlay mask=all");
+    harness.set("detect", "inference-interval", interval);
     for (int i = 0; i < 10; ++i) {
       Buffer buffer = harness.frame(i < 7 ? empty_scene() : scene());
       if (i == 7) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_GAP);

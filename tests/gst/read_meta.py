@@ -7,7 +7,7 @@ from typing import Any
 import gi
 
 gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
+from gi.repository import Gst
 
 LISTS = {"faces", "box", "landmarks", "zones", "entered", "live", "doubtful"}
 
