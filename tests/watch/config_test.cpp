@@ -88,6 +88,8 @@ TEST_F(ConfigFile, EachFaultNamesItsLineAndCause) {
       {kCamera + "NAME = 'x'", "two spellings"},
       {kCamera + kCamera, ":5: name: an earlier camera has this name"},
       {"", "give from 1 to 256"},
+      {kCamera + "[[zone]]", "did you mean [[camera.zone]]?"},
+      {"a" + std::string(40000, '.'), ":1: the line has more than"},
       {"[[camera]]\nname = 'a'", ":1: url: is missing"},
       {"[[camera]]\nname = 'a'\nurl = '10.0.0.1/live'", ":3: url: it must start with rtsp://"},
       {"[[camera]]\nname = “a”", ":2: not valid TOML: use straight quotes"},

@@ -35,8 +35,8 @@ const Schema& schema() {
       {"camera", Keys{"name", "url", "zone", "exclusion"} + shared},
       {"camera.zone", {"name", "polygon", "alert_after"}},
       {"camera.exclusion", {"name", "polygon"}},
-      {"mqtt", Keys{"address", "topic", "client_id", "cert_file", "key_file", "alert_expiry",
-                    "home_assistant", "discovery_prefix"} +
+      {"mqtt", Keys{"address", "port", "topic", "client_id", "cert_file", "key_file",
+                    "alert_expiry", "home_assistant", "discovery_prefix"} +
                    login},
       {"events", {"file"}},
       {"counts", {"directory", "bands", "timezone", "only"}},
@@ -180,6 +180,7 @@ MqttConfig read_mqtt(const Section& section) {
   Broker& broker = mqtt.broker;
   const std::string address = section.required_text("address");
   broker = section.blame("address", [&] { return Broker::at(address); });
+  broker.port = section.integer("port", 1, 65535).value_or(broker.port);
   broker.user = section.text("user").value_or("");
   broker.password = password_in(section).value_or("");
   broker.client_id = section.text("client_id").value_or("");

@@ -19,7 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxConfigBytes = 4 << 20;
-constexpr size_t kMaxLineBytes = 32 << 10;  // Also bounds the nesting of dotted keys.
+/// The parser recurses for each part of a dotted key, and sets no limit of its own.
+constexpr int kMaxDotsALine = 4096;
 
 std::string canonical(std::string_view key) {
   std::string plain(key);
@@ -55,6 +56,7 @@ std::string advice_on(const std::string& key, const std::string& heading, const 
   };
   std::string homes;
   for (const auto& [other, keys] : schema) {
+    if (other.ends_with('.' + key)) return fmt::format("did you mean [[{}]]?", other);
     if (std::ranges::count(keys, key) > 0) homes += (homes.empty() ? "" : " or ") + place_of(other);
   }
   const std::string nearest = std::ranges::min(schema.at(heading), {}, remoteness);
@@ -79,9 +81,9 @@ toml::table parse(const fs::path& file) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line); lines.push_back(canonical(line))) {
-    if (line.size() <= kMaxLineBytes) continue;
-    throw Error(fmt::format("{}:{}: the line is longer than {} bytes", file.string(),
-                            lines.size() + 1, kMaxLineBytes));
+    if (std::ranges::count(line, '.') <= kMaxDotsALine) continue;
+    throw Error(fmt::format("{}:{}: the line has more than {} dots", file.string(),
+                            lines.size() + 1, kMaxDotsALine));
   }
   try {
     return toml::parse(text);
