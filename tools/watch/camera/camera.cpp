@@ -43,7 +43,7 @@ void Camera::run(size_t turn, const std::stop_token& stop) {
     const uint64_t frames = load().analysed;
     const bool last_password = refusals + 1 == passwords.size();
     const Loss loss = connect(passwords[0], last_password, stop);
-    if (loss.refused) std::ranges::rotate(passwords, passwords.begin() + 1);
+    if (loss.refused) std::swap(passwords.front(), passwords.back());
     refusals = loss.refused && !last_password ? refusals + 1 : 0;
     if (refusals > 0) continue;
     sleep_for(backoff.after(loss, load().analysed > frames ? steady_now() - began : 0), stop);

@@ -14,6 +14,10 @@ constexpr double kFirstFrameSeconds = 15;
 constexpr double kUndecodedSeconds = 30;
 constexpr GstClockTime kTick = 200 * GST_MSECOND;
 
+void post_error(GstElement* element, const char* cause) {
+  GST_ELEMENT_ERROR(element, STREAM, FAILED, ("%s", cause), (nullptr));
+}
+
 }  // namespace
 
 template <bool (Feed::*kHandler)(GstPad*, GstBuffer*)>
@@ -25,7 +29,7 @@ void Feed::probe(const char* element, const char* pad) {
       const bool pass = (static_cast<Feed*>(self)->*kHandler)(at, GST_PAD_PROBE_INFO_BUFFER(info));
       return pass ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
     } catch (const std::exception& error) {
-      GST_ELEMENT_ERROR(GST_PAD_PARENT(at), STREAM, FAILED, ("%s", error.what()), (nullptr));
+      post_error(GST_PAD_PARENT(at), error.what());
       return GST_PAD_PROBE_DROP;
     }
   };

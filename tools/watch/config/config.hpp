@@ -20,7 +20,7 @@ struct CameraUrl {
   std::string shown;     ///< For messages: the host and port, or the file.
   bool recording = false;  ///< `location` is the path of a file that stands in for a camera.
   std::string user;
-  std::vector<std::string> passwords;  ///< To try in turn; see `parse_camera_url`.
+  std::vector<std::string> passwords;  ///< At most two, to try in turn; see `parse_camera_url`.
 };
 
 struct CameraConfig {

@@ -38,6 +38,7 @@ class HourlyCounts {
     std::string zone;
     std::string band;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 sees a 0 in what it generates.
     auto operator<=>(const Key&) const = default;
   };
   using Rows = std::map<Key, uint64_t>;
