@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "recipe/stored.hpp"
+
+namespace agelens {
+
+/// A picture as floats about zero, with its edges repeated outwards.
+class Bordered {
+ public:
+  Bordered(const cv::Mat& grey, int reach);
+
+  [[nodiscard]] cv::Size size() const { return size_; }
+
+ private:
+  friend class FilterBank;
+  Matrix pixels_;
+  cv::Size size_;
+  int reach_;
+};
+
+/// Eight square filters of one odd size, correlated with a picture in one pass: each pixel is
+/// loaded once for all eight, and filters that are the same upside down take half the products.
+class FilterBank {
+ public:
+  static constexpr int kFilters = 8;
+  using Responses = std::array<Matrix, kFilters>;
+
+  /// A row for each filter, which holds its rows one after another.
+  explicit FilterBank(const Matrix& filters);
+
+  [[nodiscard]] int reach() const { return side_ / 2; }
+
+  /// `area` lies within the picture, whose border is at least reach().
+  [[nodiscard]] Responses apply(const Bordered& picture, cv::Rect area) const;
+  /// For each pixel, a bit for each filter whose response is above zero.
+  [[nodiscard]] cv::Mat signs(const Bordered& picture) const;
+
+ private:
+  [[nodiscard]] std::vector<int> offsets(const Bordered& picture) const;
+
+  int side_;
+  bool even_;
+  Matrix taps_;  ///< A row for each place in the filters.
+};
+
+/// The real part of a Gabor filter as one row, with no response to flat grey and unit energy.
+/// `aspect` is sigma across the stripes over sigma along them.
+Matrix gabor_filter(int side, float sigma, float wavelength, float radians, float aspect);
+
+}  // namespace agelens
