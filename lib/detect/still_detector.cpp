@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "detect/cascade.hpp"
+#include "detect/haar.hpp"
 
 namespace agelens {
 
 std::unique_ptr<StillDetector> make_still_detector(const std::string& model) {
+  if (model == "haar") return std::make_unique<HaarDetector>();
   return std::make_unique<Cascade>(CascadeFiles::locate(model));
 }
 

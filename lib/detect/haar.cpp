@@ -1,0 +1,218 @@
+#include "detect/haar.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <opencv2/core.hpp>
+
+#include "align/five_point.hpp"
+#include "base/error.hpp"
+#include "image/crop.hpp"
+
+namespace agelens {
+namespace {
+
+constexpr int kTile = 256;  // Pictures are searched in tiles, whose totals stay in the cache.
+constexpr int kStride = kTile + 1;
+constexpr float kGrowth = 1.12F;
+constexpr float kFlattest = 10;  // Grey levels of deviation; OpenCV's limit.
+constexpr size_t kMostWindows = 20'000;
+
+/// Running totals may wrap round: the differences over a window are still right.
+struct Totals {
+  std::vector<uint32_t> sums = std::vector<uint32_t>(size_t{kStride} * kStride);
+  std::vector<uint32_t> squares = sums;
+
+  void take(const cv::Mat& tile) {
+    for (int y = 0; y < tile.rows; ++y) {
+      const uint8_t* row = tile.ptr(y);
+      uint32_t sum = 0;
+      uint32_t square = 0;
+      for (int x = 0, at = (y + 1) * kStride + 1; x < tile.cols; ++x, ++at) {
+        sums[at] = sums[at - kStride] + (sum += row[x]);
+        squares[at] = squares[at - kStride] + (square += row[x] * row[x]);
+      }
+    }
+  }
+};
+
+float total(const uint32_t* totals, const std::array<int, 4>& at) {
+  return static_cast<float>(
+      static_cast<int>(totals[at[0]] - totals[at[1]] - totals[at[2]] + totals[at[3]]));
+}
+
+std::vector<HaarCascade::Find> grouped(const std::vector<cv::Rect2f>& windows) {
+  std::vector<int> labels;
+  const int count = cv::partition(windows, labels, [](const cv::Rect2f& a, const cv::Rect2f& b) {
+    return overlap(a, b) > 0.6F;
+  });
+  std::vector<HaarCascade::Find> finds(count);
+  for (size_t i = 0; i < windows.size(); ++i) {
+    auto& [box, seen] = finds[labels[i]];
+    const float share = 1.0F / static_cast<float>(++seen);
+    box = {box.tl() + (windows[i].tl() - box.tl()) * share,
+           box.br() + (windows[i].br() - box.br()) * share};
+  }
+  std::ranges::stable_sort(finds, std::greater(), &HaarCascade::Find::windows);
+  return finds;
+}
+
+}  // namespace
+
+std::filesystem::path HaarCascade::locate(const std::string& name) {
+  const std::string file = "share/opencv4/haarcascades/haarcascade_" + name + ".xml";
+  for (const std::filesystem::path prefix : {"/usr", "/usr/local"}) {
+    if (std::error_code ignored; exists(prefix / file, ignored)) return prefix / file;
+  }
+  throw Error("model haar: /usr/" + file + " is missing; install opencv-data");
+}
+
+HaarCascade::Box HaarCascade::box_of(cv::Rect rect, float weight) {
+  const int top = rect.y * kStride + rect.x;
+  const int bottom = top + rect.height * kStride;
+  return {{top, top + rect.width, bottom, bottom + rect.width}, weight};
+}
+
+HaarCascade::HaarCascade(const std::string& name) {
+  const std::filesystem::path path = locate(name);
+  try {
+    const cv::FileStorage file(path, cv::FileStorage::READ);
+    const cv::FileNode cascade = file["cascade"];
+    window_ = {cascade["width"], cascade["height"]};
+    CV_Assert(std::min(window_.width, window_.height) > 2 &&
+              std::max(window_.width, window_.height) < kTile / 4);
+    inner_ = box_of({1, 1, window_.width - 2, window_.height - 2}, 1);
+
+    std::vector<std::array<Box, 3>> features;
+    for (const cv::FileNode& feature : cascade["features"]) {
+      CV_Assert(static_cast<int>(feature["tilted"]) == 0);
+      auto& boxes = features.emplace_back();
+      size_t used = 0;
+      for (const cv::FileNode& box : feature["rects"]) {
+        const cv::Rect rect(box[0], box[1], box[2], box[3]);
+        CV_Assert((rect & cv::Rect({}, window_)) == rect);
+        boxes.at(used++) = box_of(rect, box[4]);
+      }
+    }
+    for (const cv::FileNode& stage : cascade["stages"]) {
+      stages_.push_back({{}, static_cast<float>(stage["stageThreshold"]) - 1e-5F});
+      for (const cv::FileNode& tree : stage["weakClassifiers"]) {
+        stages_.back().roots.push_back(static_cast<int>(nodes_.size()));
+        // Each node is its two children, a feature and a threshold. A child of 0 or less is a leaf.
+        const cv::FileNode terms = tree["internalNodes"];
+        const int count = static_cast<int>(terms.size()) / 4;
+        CV_Assert(count > 0);
+        for (int i = 0; i < count; ++i) {
+          Node node{features.at(static_cast<int>(terms[4 * i + 2])), terms[4 * i + 3], {}, {}};
+          for (int side = 0; side < 2; ++side) {
+            const int child = terms[4 * i + side];
+            CV_Assert(child <= 0 || (child > i && child < count));
+            node.next[side] = child > 0 ? child - i : 0;
+            if (child <= 0) node.leaves[side] = tree["leafValues"][-child];
+          }
+          nodes_.push_back(node);
+        }
+      }
+    }
+    CV_Assert(!stages_.empty());
+  } catch (const std::exception&) {
+    throw Error("model haar: " + path.string() + " is not a cascade of upright Haar features");
+  }
+}
+
+bool HaarCascade::accepts(const uint32_t* sums, const uint32_t* squares) const {
+  const auto area = static_cast<float>((window_.width - 2) * (window_.height - 2));
+  const double sum = total(sums, inner_.corners);
+  const auto spread = static_cast<float>(
+      std::sqrt(std::max(0.0, double{area} * total(squares, inner_.corners) - sum * sum)));
+  if (spread <= kFlattest * area) return false;
+  for (const Stage& stage : stages_) {
+    float votes = 0;
+    for (const int root : stage.roots) {
+      for (const Node* node = &nodes_[root];;) {
+        float value = 0;
+        for (const Box& box : node->boxes) value += box.weight * total(sums, box.corners);
+        const bool above = value >= node->threshold * spread;
+        votes += node->leaves[above];
+        if (node->next[above] == 0) break;
+        node += node->next[above];
+      }
+    }
+    if (votes < stage.threshold) return false;
+  }
+  return true;
+}
+
+std::vector<HaarCascade::Find> HaarCascade::search(const Luma& picture, cv::Rect2f area,
+                                                   float smallest, float largest) const {
+  std::vector<cv::Rect2f> windows;
+  Totals totals;
+  cv::Mat tile;
+  for (float scale = smallest / static_cast<float>(window_.width);
+       scale > 0 && scale * static_cast<float>(window_.width) <= largest; scale *= kGrowth) {
+    const cv::Size level(static_cast<int>(area.width / scale),
+                         static_cast<int>(area.height / scale));
+    const cv::Size advance = cv::Size(kTile, kTile) - window_;
+    const int step = scale < 2 ? 2 : 1;
+    for (int top = 0; top + window_.height <= level.height; top += advance.height) {
+      for (int left = 0; left + window_.width <= level.width; left += advance.width) {
+        const Placement place{area.tl() + cv::Point2f(left, top) * scale, {scale, 0}, {0, scale}};
+        tile.create(std::min(kTile, level.height - top), std::min(kTile, level.width - left),
+                    CV_8U);
+        crop(picture, place, tile);
+        totals.take(tile);
+        for (int y = 0; y < advance.height && y + window_.height <= tile.rows; y += step) {
+          for (int x = 0; x < advance.width && x + window_.width <= tile.cols; x += step) {
+            const int at = y * kStride + x;
+            if (!accepts(&totals.sums[at], &totals.squares[at])) continue;
+            if (windows.size() == kMostWindows) return grouped(windows);
+            windows.emplace_back(place.to_frame(cv::Point2f(x, y)), cv::Size2f(window_) * scale);
+          }
+        }
+      }
+    }
+  }
+  return grouped(windows);
+}
+
+Landmarks HaarDetector::landmarks_in(const Luma& picture, const cv::Rect2f& box) const {
+  const Landmarks usual = mean_landmarks(box);
+  const float apart = usual[1].x - usual[0].x;
+  std::array<cv::Point2f, 2> eyes;
+  for (size_t i = 0; i < eyes.size(); ++i) {
+    const auto finds = eyes_.search(picture, box_around(usual[i], {1.15F * apart, 1.15F * apart}),
+                                    0.45F * apart, 0.85F * apart);
+    if (finds.empty() || finds[0].windows < 2) return usual;
+    eyes[i] = centre_of(finds[0].box);
+  }
+  const auto complex = [](cv::Point2f point) { return std::complex(point.x, point.y); };
+  const std::complex<float> turn = complex(eyes[1] - eyes[0]) / apart;
+  Landmarks landmarks;
+  for (size_t i = 0; i < landmarks.size(); ++i) {
+    const std::complex<float> offset = turn * complex(usual[i] - usual[0]);
+    landmarks[i] = eyes[0] + cv::Point2f(offset.real(), offset.imag());
+  }
+  return landmarks;
+}
+
+std::vector<Detection> HaarDetector::detect(const Luma& picture, const StillSettings& settings) {
+  // The cascade's square against the boxes that the other stages expect.
+  constexpr float kWidth = 0.82F;
+  constexpr float kHeight = 1.08F;
+  std::vector<Detection> faces;
+  for (const auto& [square, windows] : faces_.search(
+           picture, {{}, cv::Size2f(picture.size())}, std::max(20.0F, settings.min_size / kHeight),
+           static_cast<float>(std::min(picture.width, picture.height)))) {
+    // The default threshold then asks for four windows, as OpenCV does.
+    const float confidence = static_cast<float>(windows) / (static_cast<float>(windows) + 2.5F);
+    if (confidence < settings.threshold) break;
+    faces.push_back(
+        {box_around(centre_of(square), {kWidth * square.width, kHeight * square.height}),
+         {},
+         confidence});
+  }
+  keep_best(faces, Rivalry::kSameFace, kMaxFaces);
+  for (Detection& face : faces) face.landmarks = landmarks_in(picture, face.box);
+  return faces;
+}
+
+}  // namespace agelens
