@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <numbers>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <vector>
+
+#include "photo/jpeg.hpp"
 
 namespace agelens {
 namespace {
@@ -72,9 +72,7 @@ void add_noise(cv::Mat& picture, float sigma, cv::RNG& random) {
 }
 
 void compress(cv::Mat& picture, int jpeg_quality) {
-  std::vector<uint8_t> bytes;
-  cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, jpeg_quality});
-  cv::imdecode(bytes, cv::IMREAD_GRAYSCALE, &picture);
+  decode_jpeg(encode_jpeg(picture, jpeg_quality)).copyTo(picture);
 }
 
 void degrade_at_random(cv::Mat& picture, float share, float worst_sigma, cv::RNG& random) {

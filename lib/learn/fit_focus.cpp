@@ -42,6 +42,14 @@ cv::Mat blurred_photo(const cv::Mat& photo, const Landmarks& landmarks, float si
   return blurred;
 }
 
+FocusSweep focus_sweep(const cv::Mat& photo, const Landmarks& landmarks) {
+  FocusSweep sweep{};
+  for (int sigma = 0; sigma < kSigmas; ++sigma) {
+    sweep[sigma] = focus_power(Luma::of(blurred_photo(photo, landmarks, sigma)), landmarks);
+  }
+  return sweep;
+}
+
 FocusFit fit_focus(std::span<const FocusSweep> sweeps) {
   if (sweeps.empty()) throw Error("there are no faces to fit the blur groups on");
   std::vector<FocusSweep> sharp(sweeps.begin(), sweeps.end());

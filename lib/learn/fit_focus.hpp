@@ -23,6 +23,8 @@ cv::Mat blurred_photo(const cv::Mat& photo, const Landmarks& landmarks, float si
 /// One face's focus power at each sigma.
 using FocusSweep = std::array<float, kSigmas>;
 
+FocusSweep focus_sweep(const cv::Mat& photo, const Landmarks& landmarks);
+
 struct FocusFit {
   FocusModel model;
   std::array<float, 2> cuts{};  ///< The powers that part the three degrees with fewest mistakes.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "recipe/calibration.hpp"
+
+namespace agelens {
+
+/// The quantiles of the true ages around each of several answers. The answers must be for people
+/// that the predictor has not learnt from. If `classes`, they are a few age groups, and each gets
+/// the ages of its own faces.
+Calibration fit_calibration(std::span<const float> answers, std::span<const float> ages,
+                            bool classes);
+
+/// The value below which a further sample falls with that probability. Past the ends of a small
+/// sample it extrapolates.
+float quantile_of(std::span<const float> sorted, float level);
+
+}  // namespace agelens

@@ -1,0 +1,165 @@
+// The tables of the three papers that use FG-NET, with its own 68 points as they do.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/table.hpp"
+#include "learn/algebra.hpp"
+#include "learn/fit_shape.hpp"
+#include "learn/kernel_solvers.hpp"
+#include "papers/papers.hpp"
+#include "photos.hpp"
+
+namespace agelens::papers {
+namespace {
+
+constexpr std::array<float, 1> kSharp = {0};
+
+// Parameters are fixed beforehand, at the values that suit APPA-REAL train.
+constexpr Tuning kRidgeTuning = {0.3F, 3};
+constexpr Tuning kSvrTuning = {0.3F, 30};
+
+std::string predictor(const char* kind, Tuning tuning) {
+  return fmt::format(
+      "predictor = {{kind = '{}', gamma = {}, cost = {}}}\ntraining = {{mirror = false, checked = "
+      "1}}\n",
+      kind, tuning.gamma, tuning.cost);
+}
+
+template <class Holds>
+double share_of(const std::vector<Outcome>& outcomes, const Holds& holds) {
+  return static_cast<double>(std::ranges::count_if(outcomes, holds)) /
+         static_cast<double>(outcomes.size());
+}
+
+void add_lopo_row(Table& table, const std::string& name, const Recipe& recipe,
+                  std::span<const LabelledFace> faces) {
+  std::vector<Outcome> outcomes;
+  const double took = seconds([&] {
+    outcomes = cross_validate(recipe, faces, folds_for(Protocol::kLeaveOnePersonOut, faces, 0),
+                              kSharp, progress_watcher());
+  });
+  const auto within = [&](float level) {
+    return percent(share_of(outcomes, [&](const Outcome& each) {
+      return std::abs(each.answer - each.truth) <= level;
+    }));
+  };
+  table.add({name, years(errors_of(outcomes).mae_uncalibrated), within(5), within(10),
+             fmt::format("{:.0f}", took)});
+}
+
+Table lopo_table() {
+  return Table({"method", "error", "within 5", "within 10", "CPU seconds"});
+}
+
+void time_predictors(const Recipe& recipe, std::span<const LabelledFace> faces) {
+  FeatureTable features(recipe.describer, faces, {{}});
+  const auto rows = features.prepare(shuffled(static_cast<int>(faces.size())), std::array{View()});
+  const Reducer reducer = fit_reducer(recipe.reduction, features.blocks(), features.features(rows));
+  const Matrix inputs = reduce_rows(reducer, features.features(rows));
+  std::vector<float> ages(rows.size());
+  std::ranges::transform(rows, ages.begin(), [&](int row) { return features.age(row); });
+
+  Table table({"predictor", "CPU ms"});
+  const auto time = [&](const char* name, const auto& work) {
+    double least = seconds(work);
+    for (int again = 0; again < 2; ++again) least = std::min(least, seconds(work));
+    table.add({name, fmt::format("{:.0f}", 1e3 * least)});
+  };
+  const Kernel kernel{Kernel::Kind::kRbf, kSvrTuning.gamma};
+  time("ELM, every k from one factorisation",
+       [&] { recipe.predictor.fit(inputs, ages, kRidgeTuning); });
+  time("one SVR", [&] { fit_svr(inputs, ages, kernel, kSvrTuning.cost, 2, inputs.rows); });
+  time("an SVM for each k", [&] {
+    const SvmSolver solver(kernel_matrix(kernel, inputs, inputs));
+    std::vector<float> sides(ages.size());
+    for (int k = 0; k < cvRound(std::ranges::max(ages)); ++k) {
+      std::ranges::transform(ages, sides.begin(), [&](float age) { return age > k ? 1 : -1; });
+      static_cast<void>(solver.classify(sides, kRidgeTuning.cost, 0));
+    }
+  });
+  print("One fit to all of FG-NET, on the same 300 components", table.text());
+}
+
+/// How near the fitted points come to FG-NET's, on people whom the shape model has not seen.
+void shape_table(const std::vector<LabelledFace>& faces) {
+  const Split split(folds_for(Protocol::kPersonFolds, faces, 5), 0);
+  ShapeModel model = fit_shape_model(items_at(faces, split.learnt));
+  Table table({"points", "error, in eye distances"});
+  for (const char* name : {"fitted", "the mean shape"}) {
+    double error = 0;
+    for (const LabelledFace& face : items_at(faces, split.held)) {
+      const Landmarks& five = face.found.landmarks;
+      const Shape fitted = model.fit(Luma::of(face.photo), five);
+      const Shape given = face.shape.value_or(Shape());
+      for (int i = 0; i < kShapePoints; ++i) {
+        error += cv::norm(fitted[i] - given[i]) / cv::norm(five[1] - five[0]);
+      }
+    }
+    table.add({name, percent(error / kShapePoints / static_cast<double>(split.held.size()))});
+    model.stages.clear();
+  }
+  print("The shape model on held-out people, from their true five landmarks", table.text());
+}
+
+}  // namespace
+
+void bsif_tables(const PapersOptions& options) {
+  const auto faces = load(options.fgnet, FaceSource::Kind::kPoints);
+  Table table = lopo_table();
+  for (const auto& [kind, tuning] : {std::pair{"ridge", kRidgeTuning}, {"svr", kSvrTuning}}) {
+    const Recipe recipe = Recipe::load("bsif-lbp", predictor(kind, tuning) + R"(
+      region = {kind = "points", width = 96, height = 96}
+      reduction.components = 0)");
+    add_lopo_row(table, std::string(kind) + ", BSIF", with_only(recipe, 0), faces);
+    add_lopo_row(table, std::string(kind) + ", LBP", with_only(recipe, 1), faces);
+    add_lopo_row(table, std::string(kind) + ", both", recipe, faces);
+  }
+  print("BSIF and LBP on FG-NET, leaving one person out", table.text());
+}
+
+void elm_tables(const PapersOptions& options) {
+  const auto faces = load(options.fgnet, FaceSource::Kind::kPoints);
+  const Recipe elm = Recipe::load("ordinal-elm", predictor("ordinal-elm", kRidgeTuning));
+  Table table = lopo_table();
+  add_lopo_row(table, "ordinal ELM", elm, faces);
+  add_lopo_row(table, "SVR", Recipe::load("ordinal-elm", predictor("svr", kSvrTuning)), faces);
+  print("AAM, LBP and BIF on FG-NET, leaving one person out", table.text());
+  time_predictors(elm, faces);
+  shape_table(faces);
+}
+
+void child_tables(const PapersOptions& options) {
+  auto faces = load(options.fgnet, FaceSource::Kind::kPoints);
+  std::erase_if(faces, [](const auto& face) { return face.label.age < 4 || face.label.age > 11; });
+  for (const auto& [title, protocol] :
+       {std::pair{"random", Protocol::kRandomFolds}, {"person-disjoint", Protocol::kPersonFolds}}) {
+    Table table(
+        {"method", "right group", "right half", "yes or no", "error, years", "error, groups"});
+    for (const char* kind : {"svm-tree", "one-versus-rest", "one-versus-one", "dag"}) {
+      const Recipe recipe = Recipe::load(
+          "child-svm-tree",
+          fmt::format("predictor = {{kind = '{}', gate = false}}\n"
+                      "reduction = {{scale = 'range', components = 60}}\ntraining.checked = 100",
+                      kind));
+      const auto outcomes = cross_validate(recipe, faces, folds_for(protocol, faces, 5), kSharp);
+      const auto group = [&](float age) { return group_of(age, recipe.predictor.edges); };
+      double apart = 0;
+      for (const Outcome& each : outcomes)
+        apart += std::abs(group(each.answer) - group(each.truth));
+      const double right = share_of(
+          outcomes, [&](const Outcome& each) { return group(each.answer) == group(each.truth); });
+      const double half = share_of(
+          outcomes, [](const Outcome& each) { return (each.answer < 8) == (each.truth < 8); });
+      // A wrong group is wrong in two of the four questions "is it this group?".
+      table.add({kind, percent(right), percent(half), percent(1 - (1 - right) / 2),
+                 years(errors_of(outcomes).mae_uncalibrated),
+                 years(apart / static_cast<double>(outcomes.size()))});
+    }
+    print(fmt::format("FG-NET's {} photos of ages 4 to 11, five {} folds", faces.size(), title),
+          table.text());
+  }
+}
+
+}  // namespace agelens::papers

@@ -1,0 +1,124 @@
+#include "plots.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/atomic_file.hpp"
+
+// Every label here is a number or our own word, so nothing needs escaping.
+namespace agelens {
+namespace {
+
+constexpr double kLeft = 70;
+constexpr double kTop = 50;
+constexpr double kWidth = 540;
+constexpr double kHeight = 300;
+constexpr const char* kInk = "#2b6cb0";
+
+std::string text(double x, double y, const std::string& words, const char* anchor = "middle",
+                 const char* colour = "#222") {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)", x, y,
+                     anchor, colour, words);
+}
+
+std::string box(double x, double y, double width, double height, const char* colour,
+                double opacity = 1) {
+  return fmt::format(
+      R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{:.2f}"/>)",
+      x, y, width, height, colour, opacity);
+}
+
+std::string page(const std::string& title, const std::string& across,
+                 const std::vector<std::string>& columns, const std::string& body) {
+  std::string svg = R"(<svg xmlns="http://www.w3.org/2000/svg" width="640" height="410" )"
+                    R"(font-family="sans-serif" font-size="12">)";
+  svg += box(0, 0, 640, 410, "#fff") + text(320, 24, title) + body;
+  const double step = kWidth / static_cast<double>(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    svg += text(kLeft + (static_cast<double>(i) + 0.5) * step, kTop + kHeight + 18, columns[i]);
+  }
+  return svg + text(kLeft + kWidth / 2, kTop + kHeight + 42, across) + "</svg>\n";
+}
+
+std::string bars(const std::string& title, const std::string& across,
+                 const std::vector<std::string>& names, const std::vector<double>& values) {
+  const double tick = std::max(1.0, std::ceil(std::ranges::max(values) / 5));
+  const double unit = tick > 10 ? 10 * std::ceil(tick / 10) : tick;
+  const auto height_of = [&](double value) { return kHeight * value / (5 * unit); };
+  std::string body;
+  for (int line = 0; line <= 5; ++line) {
+    const double y = kTop + kHeight - height_of(line * unit);
+    body += box(kLeft, y, kWidth, 1, "#ddd") +
+            text(kLeft - 8, y + 4, fmt::format("{:g}", line * unit), "end");
+  }
+  const double step = kWidth / static_cast<double>(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double x = kLeft + static_cast<double>(i) * step;
+    const double y = kTop + kHeight - height_of(values[i]);
+    body += box(x + 0.15 * step, y, 0.7 * step, height_of(values[i]), kInk);
+    body += text(x + step / 2, y - 5, fmt::format("{:.1f}", values[i]));
+  }
+  return page(title, across, names, body);
+}
+
+std::string bars(const std::string& title, const std::string& across, const Summary::Rows& rows,
+                 double Errors::*measure, double scale = 1) {
+  std::vector<std::string> names;
+  std::vector<double> values;
+  for (const auto& [name, errors] : rows) {
+    names.push_back(name);
+    values.push_back(errors.*measure * scale);
+  }
+  return bars(title, across, names, values);
+}
+
+std::string grid(const std::string& title, const std::string& across, const Counts& counts) {
+  const double width = kWidth / static_cast<double>(counts.columns.size());
+  const double height = kHeight / static_cast<double>(counts.rows.size());
+  std::string body;
+  for (size_t row = 0; row < counts.rows.size(); ++row) {
+    const std::vector<int>& cells = counts.counts[row];
+    const double y = kTop + static_cast<double>(row) * height;
+    const double total = std::max(1, std::reduce(cells.begin(), cells.end()));
+    body += text(kLeft - 8, y + height / 2 + 4, counts.rows[row], "end");
+    for (size_t column = 0; column < cells.size(); ++column) {
+      const double x = kLeft + static_cast<double>(column) * width;
+      const double share = cells[column] / total;
+      body += box(x, y, width - 1, height - 1, kInk, 0.04 + 0.96 * share);
+      body += text(x + width / 2, y + height / 2 + 4, std::to_string(cells[column]), "middle",
+                   share > 0.6 ? "#fff" : "#222");
+    }
+  }
+  return page(title, across, counts.columns, body);
+}
+
+}  // namespace
+
+void write_plots(const Summary& summary, const std::filesystem::path& folder) {
+  std::vector<std::string> levels;
+  std::vector<double> shares;
+  for (const double share : summary.all.cumulative) {
+    levels.push_back(std::to_string(levels.size()));
+    shares.push_back(100 * share);
+  }
+  write_atomically(folder / "cumulative-score.svg",
+                   bars("Faces within an error, %", "Error, years", levels, shares));
+  write_atomically(folder / "error-by-age.svg",
+                   bars("Mean error, years", "True age", summary.bands, &Errors::mae));
+  write_atomically(folder / "coverage-by-age.svg",
+                   bars("True ages inside the 90% interval, %", "True age", summary.bands,
+                        &Errors::coverage, 100));
+  write_atomically(folder / "age-groups.svg",
+                   grid("Faces by true age (rows)", "Answer", summary.age_groups));
+  if (summary.blurs.empty()) return;
+  write_atomically(folder / "error-by-blur.svg",
+                   bars("Mean error, years", "Sigma of the blur", summary.blurs, &Errors::mae));
+  if (summary.blur_groups.rows.empty()) return;
+  write_atomically(folder / "blur-groups.svg", grid("Faces by sigma of the blur (rows)",
+                                                    "Measured group", summary.blur_groups));
+}
+
+}  // namespace agelens
