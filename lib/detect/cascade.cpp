@@ -13,7 +13,7 @@ constexpr std::string_view kRefinerSuffix = ".refiner.agm";
 Detection mean_of(const Detection& a, const Detection& b) {
   Detection mean{{(a.box.tl() + b.box.tl()) / 2, (a.box.br() + b.box.br()) / 2},
                  {},
-                 (a.confidence + b.confidence) / 2};
+                 sigmoid((logit(a.confidence) + logit(b.confidence)) / 2)};
   for (size_t i = 0; i < mean.landmarks.size(); ++i) {
     mean.landmarks[i] = (a.landmarks[i] + b.landmarks[i]) / 2;
   }
@@ -23,7 +23,11 @@ Detection mean_of(const Detection& a, const Detection& b) {
 }  // namespace
 
 float agreed_confidence(const Detection& proposal, const Detection& refined) {
-  return 0.8F * refined.confidence + 0.2F * proposal.confidence;
+  return sigmoid(0.7F * logit(refined.confidence) + logit(proposal.confidence));
+}
+
+float least_proposal(float threshold) {
+  return 0.08F + 0.28F * threshold;
 }
 
 CascadeFiles CascadeFiles::locate(const std::string& model) {
@@ -46,13 +50,14 @@ std::vector<Detection> Cascade::propose(const Luma& picture, float min_size, flo
 
 std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings& settings) {
   std::vector<Detection> faces;
-  const float doubtful = std::clamp(settings.threshold / 4, 0.04F, 0.1F);
-  for (const Detection& proposal : propose(picture, settings.min_size, doubtful)) {
+  for (const Detection& proposal :
+       propose(picture, settings.min_size, least_proposal(settings.threshold))) {
     const Detection first = refiner_.refine(picture, proposal.box);
-    if (first.confidence < settings.threshold / 4) continue;
+    if (agreed_confidence(proposal, first) < settings.threshold / 4) continue;
     // A still can afford a second, centred look, and a mirrored one.
     Detection face =
         mean_of(refiner_.refine(picture, first.box), refiner_.refine(picture, first.box, true));
+    face.confidence = sigmoid((2 * logit(face.confidence) + logit(first.confidence)) / 3);
     face.confidence = agreed_confidence(proposal, face);
     if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
       faces.push_back(face);

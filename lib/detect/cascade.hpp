@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "detect/finder.hpp"
@@ -18,8 +19,17 @@ struct CascadeFiles {
   static CascadeFiles locate(const std::string& model);
 };
 
+/// The inverse of sigmoid, kept finite.
+inline float logit(float probability) {
+  const float bounded = std::clamp(probability, 1e-6F, 1 - 1e-6F);
+  return std::log(bounded / (1 - bounded));
+}
+
 /// One confidence from the two networks', which err in different places.
 float agreed_confidence(const Detection& proposal, const Detection& refined);
+
+/// The finder's confidence below which a proposal seldom reaches that agreed one.
+float least_proposal(float threshold);
 
 /// The finder proposes; the refiner decides and places.
 class Cascade : public StillDetector {

@@ -89,7 +89,7 @@ struct Follower::State {
   /// Looks at those of the finder's proposals that no track explains.
   void search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
     proposals.clear();
-    const float doubtful = settings.threshold / 3;
+    const float doubtful = least_proposal(settings.threshold);
     if (settings.interval == 0) {
       searcher->search_changes(frame, clock, min_size, doubtful, proposals);
     } else if (frames_since_reset % settings.interval == 0) {

@@ -12,6 +12,42 @@ cv::Mat to_mat(const torch::Tensor& tensor, int rows, int type) {
   return cv::Mat(rows, static_cast<int>(dense.numel()) / rows, type, dense.data_ptr()).clone();
 }
 
+/// The second moments of what a layer's kernel sees, ordered as its weights are.
+torch::Tensor moments_of(const torch::Tensor& inputs, const nn::Wiring& wiring) {
+  constexpr int64_t kWindows = 30000;
+  const int64_t samples = std::max<int64_t>(64, kWindows / (inputs.size(2) * inputs.size(3)));
+  const torch::Tensor windows =
+      torch::constant_pad_nd(inputs.slice(0, 0, samples).to(torch::kFloat),
+                             std::vector<int64_t>(4, wiring.padding))
+          .unfold(2, wiring.kernel, wiring.stride)
+          .unfold(3, wiring.kernel, wiring.stride)
+          .permute({0, 2, 3, 4, 5, 1})
+          .flatten(3)
+          .flatten(0, 2);
+  return windows.t().mm(windows).to(torch::kDouble);
+}
+
+/// Rounds weights one input at a time, and lets those not yet rounded make up for the error (GPTQ,
+/// Frantar et al., 2022). Plain rounding to seven bits shifts some layers by a tenth.
+torch::Tensor rounded(const torch::Tensor& weights, const torch::Tensor& moments) {
+  const int64_t count = weights.size(1);
+  const torch::Tensor damped = moments + torch::eye(count) * (0.01 * moments.diag().mean() + 1e-9);
+  const torch::Tensor spread =
+      torch::linalg_cholesky(torch::linalg_inv(damped)).t().to(torch::kFloat);
+  torch::Tensor columns = weights.t().clone(torch::MemoryFormat::Contiguous);
+  for (int64_t i = 0; i < count; ++i) {
+    const torch::Tensor whole = columns[i].round().clamp(-nn::kMaxWeight, nn::kMaxWeight);
+    const torch::Tensor error = (columns[i] - whole) / spread[i][i];
+    columns.slice(0, i + 1) -= spread[i].slice(0, i + 1).unsqueeze(1) * error;
+    columns[i] = whole;
+  }
+  return columns.t().to(torch::kInt8);
+}
+
+torch::Tensor centred(const torch::Tensor& packed) {
+  return packed.to(working_type()).sub_(128).mul_(nn::kInputScale).permute({0, 3, 1, 2});
+}
+
 }  // namespace
 
 torch::ScalarType working_type() {
@@ -43,7 +79,7 @@ TorchNetwork::TorchNetwork(Design design) : design_(std::move(design)) {
 
 std::vector<torch::Tensor> TorchNetwork::forward(const torch::Tensor& packed) {
   const torch::ScalarType type = working_type();
-  const torch::Tensor input = packed.to(type).sub_(128).mul_(nn::kInputScale).permute({0, 3, 1, 2});
+  const torch::Tensor input = centred(packed);
   std::vector<torch::Tensor> outputs;
   for (size_t i = 0; i < normalisations_.size(); ++i) {
     const nn::Wiring& wiring = design_.wirings[i];
@@ -86,9 +122,10 @@ nn::Network TorchNetwork::quantised(const torch::Tensor& packed) {
     }
     const torch::Tensor scales = weights.abs().amax(1).clamp_min(1e-8) / nn::kMaxWeight;
     const nn::Wiring& wiring = design_.wirings[i];
+    const torch::Tensor moments =
+        moments_of(wiring.source == nn::kNone ? centred(packed) : outputs[wiring.source], wiring);
     network.layers.push_back(
-        {wiring,
-         to_mat((weights / scales.unsqueeze(1)).round().to(torch::kInt8), wiring.outputs, CV_8S),
+        {wiring, to_mat(rounded(weights / scales.unsqueeze(1), moments), wiring.outputs, CV_8S),
          to_mat(scales, 1, CV_32F), to_mat(biases, 1, CV_32F), output_scale});
   }
   return network;
