@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
       " ! agefacedetect ! agefocus ! ageestimate ! fakesink name=sink signal-handoffs=true",
       &error);
   if (error == NULL) play(pipeline, argv[1], &error);
-  gst_clear_object(&pipeline);
+  if (pipeline != NULL) gst_object_unref(pipeline);
   if (error == NULL) return 0;
   fprintf(stderr, "%s\n", error->message);
   g_error_free(error);

@@ -11,7 +11,7 @@ import sys
 import gi
 
 gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
+from gi.repository import Gst
 
 PIPELINE = (
     "filesrc name=file ! decodebin ! videoconvert ! videoflip video-direction=auto"

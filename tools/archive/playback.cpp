@@ -161,10 +161,7 @@ void Playback::connect_decoder() {
   const auto on_pad = +[](GstElement*, GstPad* pad, Playback* self) {
     self->pipeline_.guard([&] { self->take_stream(pad); });
   };
-  const auto on_all_pads = +[](GstElement* decoder, Playback* self) {
-    if (!self->has_video_) GST_ELEMENT_ERROR(decoder, STREAM, WRONG_TYPE, (nullptr), (nullptr));
-    self->has_all_streams_ = true;
-  };
+  const auto on_all_pads = +[](GstElement*, Playback* self) { self->note_all_streams(); };
   const auto on_element = +[](GstBin*, GstBin*, GstElement* element, Playback* self) {
     if (GST_IS_VIDEO_DECODER(element) &&
         g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads") != nullptr) {
@@ -210,6 +207,12 @@ void Playback::take_stream(GstPad* pad) {
       GST_PAD_LINK_OK) {
     throw Error("decodes to a format that cannot be used; " + conversion_advice(recording_));
   }
+}
+
+void Playback::note_all_streams() {
+  has_all_streams_ = true;
+  // By the bus, so that it comes after any word of a missing decoder.
+  if (!has_video_) GST_ELEMENT_ERROR(decoder_, STREAM, WRONG_TYPE, (nullptr), (nullptr));
 }
 
 void Playback::run(const std::function<void(double)>& progress) {

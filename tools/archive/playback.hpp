@@ -43,6 +43,7 @@ class Playback {
   void connect_decoder();
   [[nodiscard]] bool should_decode(const GstCaps* caps) const;
   void take_stream(GstPad* pad);
+  void note_all_streams();
   void play(const std::function<void(double)>& progress);
   void note_missing_plugin(GstMessage* message);
   [[noreturn]] void explain(GstMessage* error) const;
