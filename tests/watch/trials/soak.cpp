@@ -191,6 +191,7 @@ bool churn(const TrialOptions& options) {
   footprint.require_flat(verdicts);
   const bool stopped = watcher.stop() == 0;
   verdicts.require(stopped && broken_track(watcher.events()).empty(), "each track has one end");
+  if (!verdicts.passed()) fmt::print("{}", watcher.log());
   return verdicts.passed();
 }
 
