@@ -11,9 +11,22 @@ Appearance::Appearance(const Luma& frame, const cv::Rect2f& box) {
   std::array<uint8_t, size_t{kSide} * kSide> pixels{};
   cv::Mat patch(kSide, kSide, CV_8U, pixels.data());
   // A little above the centre, for the hair.
-  const cv::Point2f centre = centre_of(box) - cv::Point2f(0, 0.08F * box.height);
-  crop(frame, Placement::around(centre, patch.size(), 1.25F * size_of(box) / kSide), patch);
-  std::copy(pixels.begin(), pixels.end(), pattern_.begin());
+  const cv::Point2f centre = centre_of(box) - cv::Point2f(0, 0.05F * box.height);
+  crop(frame, Placement::around(centre, patch.size(), 1.05F * size_of(box) / kSide), patch);
+  // The corners are mostly background, which changes as the person walks.
+  const auto weight = [](size_t index) {
+    const cv::Point2f offset = cv::Point2f(cv::Point(index % kSide, index / kSide)) / (kSide - 1) -
+                               cv::Point2f(0.5F, 0.5F);
+    return std::max(0.0F, 1 - 5.5F * offset.x * offset.x - 3 * offset.y * offset.y);
+  };
+  float sum = 0;
+  float total = 0;
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    pattern_[i] = std::sqrt(static_cast<float>(pixels[i]));
+    sum += weight(i) * pattern_[i];
+    total += weight(i);
+  }
+  for (size_t i = 0; i < pixels.size(); ++i) pattern_[i] = weight(i) * (pattern_[i] - sum / total);
   standardise();
 }
 
@@ -28,9 +41,6 @@ void Appearance::blend(const Appearance& newer, float share) {
 }
 
 void Appearance::standardise() {
-  const float mean =
-      std::reduce(pattern_.begin(), pattern_.end()) / static_cast<float>(pattern_.size());
-  for (float& value : pattern_) value -= mean;
   const float length = std::sqrt(similarity(*this)) + 1e-6F;
   for (float& value : pattern_) value /= length;
 }

@@ -63,6 +63,41 @@ struct Follower::State {
     return refiner->refine(frame, guess);
   }
 
+  /// Gathers those of the finder's proposals that no track explains.
+  void search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
+    proposals.clear();
+    const float least = least_proposal(settings.threshold);
+    if (settings.interval == 0) {
+      searcher->search_changes(frame, clock, min_size, least, proposals);
+    } else if (frames_since_reset % settings.interval == 0) {
+      searcher->search_all(frame, min_size, least, proposals);
+    }
+    keep_best(proposals, Rivalry::kSamePlace, kMaxFaces);
+    std::erase_if(proposals, [&](const Detection& proposal) {
+      if (size_of(proposal.box) < 0.7F * min_size) return true;
+      bool explained = false;
+      for (Track& track : tracker.tracks()) {
+        const cv::Rect2f box = track.expected(clock).box;
+        if (track.lost || !same_face(box, proposal.box)) continue;
+        // A track can slide onto hair or a chin. A clear proposal beside it gets to compete.
+        const bool disputes = proposal.confidence > 0.5F && overlap(box, proposal.box) < 0.55F;
+        track.steady = track.steady && !disputes;
+        explained = explained || !disputes;
+      }
+      return explained;
+    });
+  }
+
+  void examine_proposals(const Luma& frame, const FollowSettings& settings, float min_size) {
+    for (const Detection& proposal : proposals) {
+      Detection face = look(frame, proposal.box);
+      face.confidence = agreed_confidence(proposal, face);
+      if (face.confidence >= settings.threshold / 2 && size_of(face.box) >= 0.85F * min_size) {
+        found.push_back(face);
+      }
+    }
+  }
+
   /// Looks where the tracks should be, the longest waiting first.
   void revisit(const Luma& frame, const FollowSettings& settings, double clock) {
     waiting.clear();
@@ -81,35 +116,8 @@ struct Follower::State {
       const cv::Rect2f guess = track->expected(clock).box;
       Detection face = look(frame, guess);
       // The refiner is most exact, and most sure, when the face is centred.
-      if (face.confidence > 0.1F && overlap(face.box, guess) < 0.6F) face = look(frame, face.box);
+      if (face.confidence > 0.1F && overlap(face.box, guess) < 0.7F) face = look(frame, face.box);
       if (face.confidence >= settings.threshold / 2) found.push_back(face);
-    }
-  }
-
-  /// Looks at those of the finder's proposals that no track explains.
-  void search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
-    proposals.clear();
-    const float doubtful = least_proposal(settings.threshold);
-    if (settings.interval == 0) {
-      searcher->search_changes(frame, clock, min_size, doubtful, proposals);
-    } else if (frames_since_reset % settings.interval == 0) {
-      searcher->search_all(frame, min_size, doubtful, proposals);
-    }
-    keep_best(proposals, Rivalry::kSamePlace, kMaxFaces);
-    for (const Detection& proposal : proposals) {
-      const auto covers = [&](const Detection& face) { return same_face(face.box, proposal.box); };
-      const auto coasts_there = [&](const Track& track) {
-        return !track.due && !track.lost && covers(track.expected(clock));
-      };
-      if (size_of(proposal.box) < 0.7F * min_size || std::ranges::any_of(found, covers) ||
-          std::ranges::any_of(tracker.tracks(), coasts_there)) {
-        continue;
-      }
-      Detection face = look(frame, proposal.box);
-      face.confidence = agreed_confidence(proposal, face);
-      if (face.confidence >= settings.threshold / 2 && size_of(face.box) >= 0.85F * min_size) {
-        found.push_back(face);
-      }
     }
   }
 
@@ -154,8 +162,9 @@ void Follower::follow(const Luma& frame, const FollowSettings& settings, FrameRe
   if (state.classic) {
     state.search_classically(frame, settings, min_size, record.clock);
   } else {
-    state.revisit(frame, settings, record.clock);
     state.search(frame, settings, min_size, record.clock);
+    state.revisit(frame, settings, record.clock);
+    state.examine_proposals(frame, settings, min_size);
     keep_best(state.found, Rivalry::kSameFace, kMaxFaces);
   }
   state.end(frame, settings.threshold, state.classic != nullptr, record);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/ramp.hpp"
 #include "detect/still_detector.hpp"
 
 namespace agelens {
@@ -12,8 +13,6 @@ namespace {
 
 /// A face that is out of sight is taken to slow down over this many seconds.
 constexpr float kCoasting = 0.8F;
-constexpr float kLeastSimilarity = 0.3F;
-constexpr float kLeastSimilarityWhenLost = 0.6F;
 
 /// A source never reuses an id while the process lives, even when its pipeline is rebuilt.
 TrackId next_id(const std::string& source) {
@@ -35,14 +34,15 @@ std::optional<float> pairing_cost(const Track& track, const cv::Rect2f& expected
   const float away = std::min(distance(centre, centre_of(expected)),
                               distance(centre, centre_of(track.last.box)) + 0.15F * size) /
                      size;
-  if (away > std::min(0.5F + 2.5F * gap, 1.75F)) return {};
+  if (away > std::min(0.55F + 2.5F * gap, 1.75F)) return {};
   const float zoom = std::abs(std::log(size_of(sighting.box) / size));
   const float similarity = track.last.appearance.similarity(sighting.appearance);
   // Holding on to a face takes less than finding it again.
   const float least_confidence = threshold * (track.lost || track.id == 0 ? 0.9F : 0.5F);
-  const float least_similarity =
-      track.lost || away > 0.5F ? kLeastSimilarityWhenLost : kLeastSimilarity;
-  if (zoom > 0.35F + 0.2F * std::min(gap, 1.0F) || sighting.confidence < least_confidence ||
+  // The longer the absence and the farther the jump, the more alike it must look.
+  const float doubt = std::max(ramp(away, 0.3F, 0.9F), track.lost ? ramp(gap, 0.1F, 0.6F) : 0);
+  const float least_similarity = 0.15F + 0.45F * doubt + 0.2F * ramp(away, 0.5F, 1.2F);
+  if (zoom > 0.42F + 0.15F * std::min(gap, 1.0F) || sighting.confidence < least_confidence ||
       similarity < least_similarity) {
     return {};
   }
@@ -60,13 +60,13 @@ void absorb(Track& track, const Sighting& sighting, bool trusted, double clock) 
   }
   // Small differences are mostly the refiner's noise, and large ones motion.
   const float gain = trusted || track.lost ? 1 : std::min(1.0F, 0.5F + 5 * surprise);
-  const float size_gain = trusted || track.lost ? 1 : std::min(1.0F, 0.35F + 3 * gap);
+  const float size_gain = trusted || track.lost ? 1 : std::min(1.0F, 0.4F + 4 * gap);
   track.last.box =
       box_around(centre_of(expected) + (centre - centre_of(expected)) * gain,
                  expected.size() + (sighting.box.size() - expected.size()) * size_gain);
   track.last.landmarks = sighting.landmarks;
   track.last.confidence += (sighting.confidence - track.last.confidence) * (track.lost ? 1 : 0.5F);
-  track.last.appearance.blend(sighting.appearance, 0.35F * sighting.confidence);
+  track.last.appearance.blend(sighting.appearance, 0.5F * sighting.confidence);
   track.steady =
       !track.lost && track.sightings >= 2 && surprise < 0.1F && sighting.confidence > 0.7F;
   track.lost = false;
