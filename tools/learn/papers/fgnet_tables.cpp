@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::array<float, 1> kSharp = {0};
 
-// Parameters are fixed beforehand, at the values that suit APPA-REAL train.
+// Parameters are fixed beforehand, and not tuned on FG-NET.
 constexpr Tuning kRidgeTuning = {0.3F, 3};
 constexpr Tuning kSvrTuning = {0.3F, 30};
 
