@@ -7,6 +7,7 @@
 namespace agelens {
 namespace {
 
+constexpr int kSmallPhoto = 2'500'000;
 constexpr std::string_view kFinderSuffix = ".finder.agm";
 constexpr std::string_view kRefinerSuffix = ".refiner.agm";
 
@@ -48,12 +49,17 @@ std::vector<Detection> Cascade::propose(const Luma& picture, float min_size, flo
   return proposals;
 }
 
-std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings& settings) {
-  std::vector<Detection> faces;
-  for (const Detection& proposal :
-       propose(picture, settings.min_size, least_proposal(settings.threshold))) {
+void Cascade::examine(const Luma& picture, const std::vector<Detection>& proposals,
+                      const StillSettings& settings, std::vector<Detection>& faces) {
+  for (const Detection& proposal : proposals) {
+    const auto settles = [&](const Detection& face) {
+      return face.confidence > 0.95F && same_face(face.box, proposal.box) &&
+             face.box.area() > proposal.box.area() / 2;
+    };
+    if (size_of(proposal.box) < 0.7F * settings.min_size || std::ranges::any_of(faces, settles))
+      continue;
     const Detection first = refiner_.refine(picture, proposal.box);
-    if (agreed_confidence(proposal, first) < settings.threshold / 4) continue;
+    if (agreed_confidence(proposal, first) < settings.threshold / 5) continue;
     // A still can afford a second, centred look, and a mirrored one.
     Detection face =
         mean_of(refiner_.refine(picture, first.box), refiner_.refine(picture, first.box, true));
@@ -62,6 +68,16 @@ std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings&
     if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
       faces.push_back(face);
     }
+  }
+}
+
+std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings& settings) {
+  std::vector<Detection> faces;
+  const float least = least_proposal(settings.threshold);
+  examine(picture, propose(picture, settings.min_size, least), settings, faces);
+  // Hard faces are found at one scale and missed at the next, so small photos get those between.
+  if (picture.size().area() <= kSmallPhoto) {
+    examine(picture, propose(picture, settings.min_size / 2, least), settings, faces);
   }
   keep_best(faces, Rivalry::kSameFace, kMaxFaces);
   return faces;

@@ -44,6 +44,10 @@ class Cascade : public StillDetector {
   Refiner& refiner() { return refiner_; }
 
  private:
+  /// Appends those of the proposals that are faces.
+  void examine(const Luma& picture, const std::vector<Detection>& proposals,
+               const StillSettings& settings, std::vector<Detection>& faces);
+
   Finder finder_;
   Refiner refiner_;
   Pyramid pyramid_;
