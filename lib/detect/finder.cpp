@@ -1,7 +1,7 @@
 #include "detect/finder.hpp"
 
 #include <algorithm>
-#include <opencv2/core/utility.hpp>
+#include <array>
 
 #include "model/store.hpp"
 
@@ -11,8 +11,18 @@ namespace {
 /// Bounds the working memory, and keeps it in the cache.
 constexpr int kTileWidth = 720;
 constexpr int kTileHeight = 400;
-/// Tiles are padded to a multiple of this, so that few sizes need primitives.
 constexpr int kGrain = 32;
+
+/// The length that a tile is padded to. Each new size costs milliseconds of code generation, so
+/// there are few: two for parts of a picture, and a coarse ladder for whole ones.
+int padded_length(int tile, int picture) {
+  constexpr std::array kLadder = {32, 64, 96, 128, 160, 224, 288, 384, 448, 512, 640, 768};
+  const int whole = *std::ranges::lower_bound(kLadder, std::min(picture, kLadder.back()));
+  for (const int part : {192, 320}) {
+    if (tile <= part && 5 * part <= 4 * whole) return part;
+  }
+  return *std::ranges::lower_bound(kLadder, picture > 640 ? tile : picture);
+}
 
 std::shared_ptr<const nn::Engine> build(const ModelFile& file) {
   nn::Network network = nn::Network::from(file);
@@ -52,8 +62,8 @@ void Finder::scan_tile(const cv::Mat& picture, cv::Rect tile, float scale, float
   const cv::Point context(kContext, kContext);
   const cv::Rect whole({}, picture.size());
   cv::Rect seen = cv::Rect(tile.tl() - context, tile.br() + context) & whole;
-  const cv::Size padded(static_cast<int>(cv::alignSize(seen.width, kGrain)),
-                        static_cast<int>(cv::alignSize(seen.height, kGrain)));
+  const cv::Size padded(padded_length(seen.width, picture.cols),
+                        padded_length(seen.height, picture.rows));
   seen = cv::Rect(seen.tl(), padded) & whole;
   const cv::Mat map = runner_.run(picture(seen), padded);
 

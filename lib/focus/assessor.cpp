@@ -10,7 +10,7 @@ namespace agelens {
 namespace {
 
 /// A face that has hardly moved keeps its focus for this many seconds.
-constexpr double kKeep = 0.06;
+constexpr double kKeep = 0.15;
 
 }  // namespace
 
@@ -40,7 +40,7 @@ void Assessor::assess(const Luma& frame, FrameRecord& record) {
     const auto [entry, is_new] = measured_.try_emplace(face.track);
     Measured& measured = entry->second;
     if (is_new || std::abs(record.clock - measured.clock) >= kKeep ||
-        overlap(measured.box, face.box) < 0.7F) {
+        overlap(measured.box, face.box) < 0.6F) {
       measured = {model_->measure(frame, face.landmarks), face.box, record.clock};
     }
     face.focus = measured.focus;

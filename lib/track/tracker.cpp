@@ -40,7 +40,8 @@ std::optional<float> pairing_cost(const Track& track, const cv::Rect2f& expected
   // Holding on to a face takes less than finding it again.
   const float least_confidence = threshold * (track.lost || track.id == 0 ? 0.9F : 0.5F);
   // The longer the absence and the farther the jump, the more alike it must look.
-  const float doubt = std::max(ramp(away, 0.3F, 0.9F), track.lost ? ramp(gap, 0.1F, 0.6F) : 0);
+  const float doubt =
+      std::max(ramp(away, 0.3F, 0.9F), track.lost ? 0.6F * ramp(gap, 0.1F, 0.4F) : 0);
   const float least_similarity = 0.15F + 0.45F * doubt + 0.2F * ramp(away, 0.5F, 1.2F);
   if (zoom > 0.42F + 0.15F * std::min(gap, 1.0F) || sighting.confidence < least_confidence ||
       similarity < least_similarity) {

@@ -20,10 +20,11 @@ class Scene:
 
 NIGHT = "hue=s=0,lutyuv=y=16+(val-16)*0.35,noise=c0s=14:c0f=t"
 SHAKE = "crop=iw*0.8:ih*0.8:iw*0.1+iw*0.08*sin(t)+3*sin(23*t):ih*0.1+4*sin(17*t)"
+STILL = "trim=end_frame=10,loop=-1:10,setpts=N/10/TB"  # The first second, with nobody in it.
 WIDE = "crop=800:450:0:40"
 SCENES = {
-    "empty": Scene("no-face-cars.mp4", 0, "trim=end_frame=12,loop=-1:12,setpts=N/12.5/TB"),
-    "night": Scene("no-face-cars.mp4", 0, "trim=end_frame=12,loop=-1:12,setpts=N/12.5/TB", NIGHT),
+    "empty": Scene("one-by-one.mp4", 0, STILL),
+    "night": Scene("one-by-one.mp4", 0, STILL, NIGHT),
     "traffic": Scene("no-face-cars.mp4", 4),
     "counter": Scene("head-turns.mp4", 0),
     "crowd": Scene("portal.mp4", 5, WIDE),
