@@ -24,6 +24,14 @@ int padded_length(int tile, int picture) {
   return *std::ranges::lower_bound(kLadder, picture > 640 ? tile : picture);
 }
 
+/// What the network sees of a tile: its context, padded.
+cv::Rect window_of(cv::Rect tile, cv::Size picture) {
+  const cv::Point context(Finder::kContext, Finder::kContext);
+  const cv::Rect seen = cv::Rect(tile.tl() - context, tile.br() + context) & cv::Rect({}, picture);
+  return {seen.x, seen.y, padded_length(seen.width, picture.width),
+          padded_length(seen.height, picture.height)};
+}
+
 std::shared_ptr<const nn::Engine> build(const ModelFile& file) {
   nn::Network network = nn::Network::from(file);
   for (const int side : {kGrain, 3 * kGrain}) {
@@ -46,6 +54,12 @@ bool is_peak(const cv::Mat& map, int x, int y) {
 Finder::Finder(const std::filesystem::path& model)
     : runner_(shared_model<nn::Engine>(model, "finder", build)) {}
 
+int Finder::cost(cv::Rect region, cv::Size picture) {
+  const bool one_tile = region.width <= kTileWidth && region.height <= kTileHeight;
+  return one_tile ? window_of(region, picture).area()
+                  : (region.size() + cv::Size(2 * kContext, 2 * kContext)).area();
+}
+
 void Finder::scan(const cv::Mat& picture, cv::Rect region, float scale, float threshold,
                   std::vector<Detection>& found) {
   region &= cv::Rect({}, picture.size());
@@ -59,13 +73,9 @@ void Finder::scan(const cv::Mat& picture, cv::Rect region, float scale, float th
 
 void Finder::scan_tile(const cv::Mat& picture, cv::Rect tile, float scale, float threshold,
                        std::vector<Detection>& found) {
-  const cv::Point context(kContext, kContext);
-  const cv::Rect whole({}, picture.size());
-  cv::Rect seen = cv::Rect(tile.tl() - context, tile.br() + context) & whole;
-  const cv::Size padded(padded_length(seen.width, picture.cols),
-                        padded_length(seen.height, picture.rows));
-  seen = cv::Rect(seen.tl(), padded) & whole;
-  const cv::Mat map = runner_.run(picture(seen), padded);
+  const cv::Rect window = window_of(tile, picture.size());
+  const cv::Rect seen = window & cv::Rect({}, picture.size());
+  const cv::Mat map = runner_.run(picture(seen), window.size());
 
   const float least = std::log(threshold / (1 - threshold));
   const cv::Point first = (tile.tl() - seen.tl());

@@ -28,6 +28,9 @@ class Finder {
   void scan(const cv::Mat& picture, cv::Rect region, float scale, float threshold,
             std::vector<Detection>& found);
 
+  /// About the number of pixels that the network runs over to scan a region.
+  static int cost(cv::Rect region, cv::Size picture);
+
  private:
   void scan_tile(const cv::Mat& picture, cv::Rect tile, float scale, float threshold,
                  std::vector<Detection>& found);

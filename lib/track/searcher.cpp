@@ -41,10 +41,6 @@ cv::Rect on_coarse_level(cv::Rect area) {
   return {down(area.tl()), down(area.br())};
 }
 
-int cost_of(cv::Rect area) {
-  return (area.width + 2 * Finder::kContext) * (area.height + 2 * Finder::kContext);
-}
-
 }  // namespace
 
 void Searcher::shape(cv::Size frame, float min_size) {
@@ -96,14 +92,16 @@ void Searcher::mark_changes() {
 }
 
 void Searcher::gather_regions() {
+  const auto cost_of = [&](cv::Rect cells) {
+    return Finder::cost(area_of(cells), pyramid_.levels()[0].picture.size());
+  };
   regions_.clear();
   for (int i = 0; i < pending_.size().area(); ++i) {
     if (pending_(i) == 0) continue;
     cv::Rect region(i % pending_.cols, i / pending_.cols, 1, 1);
     const auto cheaper_together = [&](cv::Rect other) {
-      const int together = cost_of(area_of(other | region));
-      return together <= kFrameBudget &&
-             together <= cost_of(area_of(other)) + cost_of(area_of(region));
+      const int together = cost_of(other | region);
+      return together <= kFrameBudget && together <= cost_of(other) + cost_of(region);
     };
     for (auto other = regions_.begin();
          (other = std::ranges::find_if(regions_, cheaper_together)) != regions_.end();) {
@@ -112,6 +110,10 @@ void Searcher::gather_regions() {
     }
     regions_.push_back(region);
   }
+  const cv::Rect all({}, pending_.size());
+  int total = 0;
+  for (const cv::Rect& region : regions_) total += cost_of(region);
+  if (cost_of(all) <= std::min(total, kFrameBudget)) regions_.assign(1, all);
 }
 
 void Searcher::scan_cells(cv::Rect cells, float threshold, std::vector<Detection>& found) {
