@@ -106,7 +106,7 @@ ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2>
 }  // namespace
 
 bool names_a_network(const std::string& recipe) {
-  return recipe == "default" || recipe == "open" || recipe.ends_with(".agm");
+  return recipe == "default" || recipe.ends_with(".agm");
 }
 
 Refitter::Refitter(const std::string& model, std::span<const LabelledFace> faces,

@@ -27,7 +27,7 @@ bool within(const Json& value, float low, float high) {
 
 }  // namespace
 
-struct Settings::State {
+struct Settings::State {  // NOLINT(bugprone-exception-escape): a null Json cannot throw.
   Json given;
   Json read;
 };

@@ -87,6 +87,7 @@ TEST_F(Following, EndsATrackThatStaysHiddenAndNeverReusesItsId) {
 TEST_F(Following, SpreadsALargeSearchOverFramesAndMissesNothing) {
   settings_.min_size = 12;
   std::vector<cv::Point> centres;
+  centres.reserve(12);
   for (int i = 0; i < 12; ++i) centres.emplace_back(200 + i % 4 * 500, 150 + i / 4 * 400);
   const cv::Mat frame = frame_with({1920, 1080}, centres, 0.6);
   next(frame);

@@ -2,6 +2,8 @@
 
 #if __has_include(<gst/analytics/analytics.h>)
 
+#if __has_include(<gst/analytics/analytics.h>)
+
 #include <gst/analytics/analytics.h>
 #include <gtest/gtest.h>
 
@@ -78,5 +80,7 @@ TEST(Analytics, JoinsTheEntriesThatAreThereBehindAnotherDetector) {
 
 }  // namespace
 }  // namespace agelens::testing
+
+#endif
 
 #endif
