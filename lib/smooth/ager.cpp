@@ -9,7 +9,7 @@ namespace agelens {
 namespace {
 
 /// Adaptive reading: what a stream may spend, beyond each track's first reading.
-constexpr double kReadingsASecond = 12;
+constexpr double kReadingsASecond = 18;
 constexpr double kReadingsASecondAFace = 0.5;
 constexpr double kBurst = 6;
 constexpr size_t kReadingsAFrame = 12;

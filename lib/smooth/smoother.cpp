@@ -10,7 +10,7 @@ constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
 /// The published age stays put while the mean is within this many years of it.
-constexpr float kSlack = 0.6F;
+constexpr float kSlack = 1.5F;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void Smoother::add(const AgeReading& reading, float quality) {
   for (const Entry& entry : history_) rest += entry.weight / 2;
   const auto middle = std::find_if(history_.begin(), history_.end() - 1,
                                    [&](const Entry& entry) { return (rest -= entry.weight) <= 0; });
-  const float usual = 1 + (middle->reading.high() - middle->reading.low()) / 4;
+  const float usual = 1 + (middle->reading.high() - middle->reading.low()) / 2.5F;
 
   // Readings far from the weighted median count for less.
   AgeReading mean;
@@ -41,7 +41,7 @@ void Smoother::add(const AgeReading& reading, float quality) {
   }
   for (float& quantile : mean.quantiles) quantile /= total;
 
-  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 20);
+  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 16);
   years_ =
       samples_ < 3 ? mean.years() : std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;

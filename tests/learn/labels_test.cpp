@@ -45,6 +45,7 @@ TEST_F(LabelFiles, EverySpellingGivesTheCleanFilesResult) {
   for (const std::string& bytes : std::vector<std::string>{
            "file,age,person\nphotos/Ann.JPG,34.5,a\nphotos/José.jpg,7,b\n",
            "\uFEFFFile;AGE;Person\r\nphotos/Ann.JPG;34,5;a\r\n\r\n;;\r\nphotos/José.jpg;7;b",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
            "Our \"staff, 2026\n\nperson\t age \tnote\tFile name\na\t34,5\tx, "
            "y\tphotos\\Ann.JPG\nb\t7\t\t.\\photos\\José.jpg\n",
            "sep=;\nfile;age;person;;\nC:\\Users\\me\\photos\\Ann.JPG;34,5;a;;"

@@ -42,8 +42,8 @@ int run(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   // Each step frees and takes the same large blocks; keeping them saves the page faults.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_MMAP_MAX, 0);              // NOLINT(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);  // NOLINT(concurrency-mt-unsafe)
   setlinebuf(stdout);
   cv::setNumThreads(1);
 

@@ -7,11 +7,10 @@ foreach name : ['torch_cpu', 'c10']
 endforeach
 
 if torch_libraries[0].found()
-  # Only these files see LibTorch's headers, and after the system's, so that the other libraries
-  # in its prefix hide none of ours.
+  # Only these files see LibTorch's headers, whose prefix may hold other copies of our libraries.
   fitting = static_library('fitting', 'fit.cpp', 'losses.cpp', 'torch_network.cpp',
-    cpp_args: ['-O1', '-idirafter', torch_includes,
-               '-idirafter', torch_includes / 'torch/csrc/api/include'],
+    cpp_args: ['-O1', '-isystem' + torch_includes / 'torch/csrc/api/include'] +
+              (torch_prefix == '' ? [] : ['-isystem' + torch_includes]),
     dependencies: learn_dep)
   executable('agelens-trainer',
     'age_task.cpp', 'finder_task.cpp', 'main.cpp', 'photos.cpp', 'refiner_task.cpp',
