@@ -25,7 +25,10 @@ float quality_of(const Face& face, cv::Size frame) {
   const cv::Point2f axis = (points[3] + points[4]) / 2 - brow;
   const auto turn =
       static_cast<float>(std::abs(axis.cross(points[2] - brow)) / (cv::norm(axis) + 1e-3)) / eyes;
-  const float pose = 1 - 0.75F * ramp(turn, 0.1F, 0.5F);
+  // Seen from the side or behind, the eyes fall together, and there is little to read an age from.
+  const float eyes_seen =
+      ramp(static_cast<float>(cv::norm(points[1] - points[0])) / eyes, 0.35F, 0.6F);
+  const float pose = (1 - 0.75F * ramp(turn, 0.1F, 0.5F)) * (0.1F + 0.9F * eyes_seen);
 
   const cv::Rect2f features = box_around(brow + axis / 3, {1.8F * eyes, 2 * eyes});
   const float inside =
