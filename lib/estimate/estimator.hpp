@@ -13,7 +13,8 @@ namespace agelens {
 struct ModelFile;
 
 /// How much a reading may cost. A track averages many frames; a still has only itself.
-enum class Effort : uint8_t { kFrame, kStill };
+/// A track reads every other frame in a mirror, which averages more error away at no cost.
+enum class Effort : uint8_t { kFrame, kMirroredFrame, kStill };
 
 /// Reads ages for one stream. One thread at a time.
 class AgeEstimator {

@@ -21,7 +21,8 @@ class NetworkModel::Estimator : public AgeEstimator {
     const int looks = effort == Effort::kStill ? 2 : 1;
     std::array<float, kAges> probabilities{};
     for (int look = 0; look < looks; ++look) {
-      crop(frame, look == 0 ? place : place.mirrored(patch_.cols), patch_);
+      const bool mirrored = look == 1 || effort == Effort::kMirroredFrame;
+      crop(frame, mirrored ? place.mirrored(patch_.cols) : place, patch_);
       normalise(patch_);
       const std::span logits(runner_.run(patch_).ptr<float>(), kAges);
       const float highest = std::ranges::max(logits);

@@ -63,7 +63,7 @@ float Ager::urgency(const Track& track, float quality, double clock, const AgeSe
   const int samples = track.smoother.samples();
   if (samples == 0) return kAtOnce + quality;
   if (settings.interval > 0) return track.frames_since >= settings.interval ? kAtOnce : 0;
-  const double settled = samples < 8 ? 0.12 : samples < 16 ? 0.3 : 1.5;
+  const double settled = samples < 12 ? 0.1 : samples < 24 ? 0.2 : 1.5;
   const double period = track.in_doubt || quality > 1.2F * track.best_quality ? 0.06 : settled;
   const double worth = std::min(1.0F, 0.2F + quality / std::max(track.best_quality, 1e-3F));
   return static_cast<float>(
@@ -99,7 +99,9 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
       break;
     }
     Track& track = tracks_[face->track];
-    track.take(estimator_->read(frame, *face, Effort::kFrame), *face->quality);
+    const Effort effort =
+        track.smoother.samples() % 2 == 0 ? Effort::kFrame : Effort::kMirroredFrame;
+    track.take(estimator_->read(frame, *face, effort), *face->quality);
     track.read_at = clock;
     credit_ = std::max(0.0, credit_ - 1);
     ++readings_;

@@ -10,7 +10,7 @@ constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
 /// The published age stays put while the mean is within this many years of it.
-constexpr float kSlack = 1.5F;
+constexpr float kSlack = 0.6F;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ void Smoother::add(const AgeReading& reading, float quality) {
   }
   for (float& quantile : mean.quantiles) quantile /= total;
 
-  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 16);
+  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 20);
   years_ =
       samples_ < 3 ? mean.years() : std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;
