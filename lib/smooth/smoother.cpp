@@ -9,8 +9,9 @@ namespace {
 constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
-/// The published age stays put while the mean is within this many years of it.
-constexpr float kSlack = 0.6F;
+/// The published age stays put while the mean is near it: the more readings, the farther, in years.
+constexpr float kSlackAReading = 0.06F;
+constexpr float kMostSlack = 1.5F;
 
 }  // namespace
 
@@ -41,9 +42,9 @@ void Smoother::add(const AgeReading& reading, float quality) {
   }
   for (float& quantile : mean.quantiles) quantile /= total;
 
-  const float slack = std::min(kSlack, (mean.high() - mean.low()) / 20);
-  years_ =
-      samples_ < 3 ? mean.years() : std::clamp(years_, mean.years() - slack, mean.years() + slack);
+  const float slack = std::min(
+      {kSlackAReading * static_cast<float>(samples_), kMostSlack, (mean.high() - mean.low()) / 16});
+  years_ = std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;
   ++samples_;
 }
