@@ -60,7 +60,10 @@ TEST(Example, Rtsp) {
   Process launch({example("rtsp.sh"), cameras.url("sound", "user:p%40ss@")});
   ASSERT_TRUE(eventually([&] { return bool(holds(launch.output(), "years")); })) << launch.output();
   launch.signal(SIGINT);
-  EXPECT_EQ(launch.wait(), 0) << launch.output();
+  // After the stream's end, rtspsrc's own PAUSE request can race with its closing the connection.
+  const int status = launch.wait();
+  EXPECT_TRUE(status == 0 || (status == 1 && holds(launch.output(), "gst_rtspsrc_pause")))
+      << launch.output();
   expect_an_aged_track(launch.output());
 }
 
