@@ -34,7 +34,8 @@ float least_proposal(float threshold);
 /// The finder proposes; the refiner decides and places.
 class Cascade : public StillDetector {
  public:
-  explicit Cascade(const CascadeFiles& files) : finder_(files.finder), refiner_(files.refiner) {}
+  explicit Cascade(const CascadeFiles& files)
+      : finder_(files.finder), refiner_(files.refiner, kRefiner) {}
 
   std::vector<Detection> detect(const Luma& picture, const StillSettings& settings) override;
 

@@ -7,26 +7,30 @@
 namespace agelens {
 namespace {
 
-std::shared_ptr<const nn::Engine> build(const ModelFile& file) {
+std::shared_ptr<const nn::Engine> build(const ModelFile& file, int side) {
   nn::Network network = nn::Network::from(file);
-  network.expect({Refiner::kSide, Refiner::kSide}, {1, 1}, Refiner::kOutputs);
+  network.expect({side, side}, {1, 1}, Refiner::kOutputs);
   return std::make_shared<nn::Engine>(std::move(network));
 }
 
 }  // namespace
 
-Refiner::Refiner(const std::filesystem::path& model)
-    : runner_(shared_model<nn::Engine>(model, "refiner", build)) {}
+Refiner::Refiner(const std::filesystem::path& model, const Framing& framing)
+    : framing_(framing),
+      runner_(shared_model<nn::Engine>(
+          model, framing.kind, [&](const ModelFile& file) { return build(file, framing.side); })),
+      patch_(framing.side, framing.side, CV_8U) {}
 
 Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored) {
-  const Placement place = mirrored ? placement(guess).mirrored(kSide) : placement(guess);
+  const Placement upright = framing_.around(guess);
+  const Placement place = mirrored ? upright.mirrored(framing_.side) : upright;
   crop(frame, place, patch_);
   normalise(patch_);
   const auto* out = runner_.run(patch_).ptr<float>();
   const auto bounded = [&](size_t index) { return std::clamp(out[index], -1.5F, 1.5F); };
   const auto point = [&](size_t index) {
-    return place.to_frame(cv::Point2f(bounded(index), bounded(index + 1)) * kFace +
-                          cv::Point2f(kSide, kSide) / 2);
+    return place.to_frame(cv::Point2f(bounded(index), bounded(index + 1)) * framing_.face +
+                          cv::Point2f(cv::Point(patch_.size())) / 2);
   };
   const cv::Size2f size(std::exp(bounded(3)), std::exp(bounded(4)));
   Detection face{box_around(point(1), size * size_of(guess)), {}, sigmoid(out[0])};

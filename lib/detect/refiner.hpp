@@ -8,30 +8,37 @@
 
 namespace agelens {
 
-/// The network that looks at one place: is it a face, and where exactly are its box and landmarks?
+/// A kind of refiner, and the crop that it sees.
+struct Framing {
+  const char* kind;
+  int side;
+  float face;  ///< The size that the guessed face has in the crop, and the unit of the outputs.
+
+  [[nodiscard]] Placement around(const cv::Rect2f& guess, float radians = 0) const {
+    return Placement::around(centre_of(guess), {side, side}, size_of(guess) / face, radians);
+  }
+};
+
+/// Cheap enough to follow every face and to try every proposal.
+inline constexpr Framing kRefiner{"refiner", 48, 30};
+/// Three times the cost. It sees the neck and shoulders too, and has the last word.
+inline constexpr Framing kVerifier{"verifier", 80, 36};
+
+/// A network that looks at one place: is it a face, and where exactly are its box and landmarks?
 class Refiner {
  public:
-  static constexpr int kSide = 48;
-  /// The size that the guessed face has in the crop, and the unit of the outputs.
-  static constexpr float kFace = 30;
   /// A logit; the centre's offset; the logarithms of width and height; the landmarks' offsets.
   static constexpr int kOutputs = 15;
 
-  explicit Refiner(const std::filesystem::path& model);
-
-  static Placement placement(const cv::Rect2f& guess) {
-    return Placement::around(centre_of(guess), {kSide, kSide}, size_of(guess) / kFace);
-  }
+  Refiner(const std::filesystem::path& model, const Framing& framing);
 
   /// The face near `guess`, which may be off by a quarter of its size.
   Detection refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored = false);
 
-  /// The normalised crop that the last call saw.
-  [[nodiscard]] const cv::Mat& patch() const { return patch_; }
-
  private:
+  Framing framing_;
   nn::Runner runner_;
-  cv::Mat patch_ = cv::Mat(kSide, kSide, CV_8U);
+  cv::Mat patch_;
 };
 
 /// Restores the left-first order of landmarks that were found in a mirror image.

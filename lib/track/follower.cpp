@@ -33,7 +33,7 @@ struct Follower::State {
     } else {
       searcher.emplace(CascadeFiles::locate(model).finder);
     }
-    refiner.emplace(CascadeFiles::locate(classic ? "default" : model).refiner);
+    refiner.emplace(CascadeFiles::locate(classic ? "default" : model).refiner, kRefiner);
   }
 
   void reset() {

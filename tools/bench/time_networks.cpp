@@ -69,20 +69,21 @@ void run() {
                work / 1e6, micros, 100 * work / micros / peak);
   };
   row("finder", ".finder.agm", {640, 384});
-  row("refiner", ".refiner.agm", {Refiner::kSide, Refiner::kSide});
+  row("refiner", ".refiner.agm", {kRefiner.side, kRefiner.side});
+  row("verifier", ".verifier.agm", {kVerifier.side, kVerifier.side});
   row("age", ".agm", {});
 
   const cv::Mat frame = noise({1920, 1080});
   const cv::Rect2f face(800, 400, 96, 120);
   Pyramid pyramid;
   pyramid.shape(frame.size(), 40);
-  cv::Mat patch(Refiner::kSide, Refiner::kSide, CV_8U);
+  cv::Mat patch(kRefiner.side, kRefiner.side, CV_8U);
   const auto step = [](const char* name, const std::function<void()>& work) {
     fmt::print("| {} | | {:.1f} | |\n", name, time_of(work));
   };
   step("shrinking a 1080p frame", [&] { pyramid.update(Luma::of(frame)); });
   step("the refiner's crop of a 120 px face", [&] {
-    crop(Luma::of(frame), Refiner::placement(face), patch);
+    crop(Luma::of(frame), kRefiner.around(face), patch);
     normalise(patch);
   });
   step("its appearance", [&] { static_cast<void>(Appearance(Luma::of(frame), face)); });

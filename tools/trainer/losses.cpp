@@ -36,14 +36,27 @@ Judgement judge_finder(const Tensor& output, const Tensor& target) {
   return {focal.sum() / total + 1.2 * box, box};
 }
 
+/// The intersection over the union of boxes given as centre and logarithms of width and height.
+Tensor overlaps(const Tensor& a, const Tensor& b) {
+  const Tensor a_size = a.slice(1, 2).exp();
+  const Tensor b_size = b.slice(1, 2).exp();
+  const Tensor reach = (a_size + b_size) / 2 - (a.slice(1, 0, 2) - b.slice(1, 0, 2)).abs();
+  const Tensor common = reach.minimum(a_size.minimum(b_size)).clamp_min(0).prod(1);
+  return common / (a_size.prod(1) + b_size.prod(1) - common);
+}
+
 Judgement judge_refiner(const Tensor& output, const Tensor& target) {
   using namespace refiner_target;
   const Tensor found = output.flatten(1);
   const Tensor is_face = target.select(1, kIsFace);
-  const Tensor box = masked_error(found.slice(1, 1, 5), target.slice(1, kBox, kLandmarks), is_face);
+  const Tensor found_box = found.slice(1, 1, 5);
+  const Tensor true_box = target.slice(1, kBox, kLandmarks);
+  const Tensor box = masked_error(found_box, true_box, is_face);
   const Tensor landmarks =
       masked_error(found.slice(1, 5), target.slice(1, kLandmarks), target.select(1, kHasLandmarks));
-  return {cross_entropy(found.select(1, 0), is_face).mean() + 4 * box + 4 * landmarks, landmarks};
+  // A face whose box comes out wrong is worth no more than a false one.
+  const Tensor worth = is_face * (4 * (overlaps(found_box.detach(), true_box) - 0.35)).clamp(0, 1);
+  return {cross_entropy(found.select(1, 0), worth).mean() + 4 * box + 3 * landmarks, landmarks};
 }
 
 Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& source_shifts) {

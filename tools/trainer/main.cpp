@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "detect/refiner.hpp"
 #include "fit.hpp"
 #include "model/model_file.hpp"
 
@@ -22,7 +23,7 @@ int run(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   app.add_option("network", name)
       ->required()
-      ->check(CLI::IsMember({"finder", "refiner", "age", "open"}));
+      ->check(CLI::IsMember({"finder", "refiner", "verifier", "age", "open"}));
   app.add_option("-o,--output", output, "The model file to write")->required();
   app.add_option("--sets", sources.sets, "The unpacked large data sets")
       ->required()
@@ -47,9 +48,10 @@ int run(int argc, char** argv) {
   setlinebuf(stdout);
   cv::setNumThreads(1);
 
-  const auto task = name == "finder"    ? make_finder_task(sources)
-                    : name == "refiner" ? make_refiner_task(sources)
-                                        : make_age_task(sources, name == "open");
+  const auto task = name == "finder"     ? make_finder_task(sources)
+                    : name == "refiner"  ? make_refiner_task(sources, kRefiner)
+                    : name == "verifier" ? make_refiner_task(sources, kVerifier)
+                                         : make_age_task(sources, name == "open");
   const nn::Network network = fit(*task, schedule);
   const Design design = task->design();
   ModelFile file;

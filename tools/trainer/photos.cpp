@@ -48,7 +48,8 @@ std::vector<Photo> read_backgrounds(const Sources& sources) {
   for (const fs::path& path : paths) {
     if (path.extension() != ".jpg") continue;
     const cv::Mat grey = read_grey(path, photos.size());
-    if (grey.empty() || (screen && !screen->detect(Luma::of(grey), {.threshold = 0.92F}).empty()))
+    if (grey.empty() ||
+        (screen && !screen->detect(Luma::of(grey), {.threshold = 0.92F, .min_size = 64}).empty()))
       continue;
     photos.push_back({path.filename(), grey, {}});
   }
@@ -92,16 +93,17 @@ DetectionData::DetectionData(const Sources& sources, int every_portrait)
              backgrounds.size());
 }
 
+double weight_of(const Photo& photo, const LabelledFace& face) {
+  return std::min(1.0F, size_of(face.box) / 36) / std::pow(photo.faces.size(), 0.2);
+}
+
 Urn<Place> faces_of(const DetectionData& data, Split split, float smallest) {
   Urn<Place> urn;
   for (size_t i = 0; i < data.scenes.size(); ++i) {
     if (DetectionData::split_of(i) != split) continue;
     const Photo& photo = data.scenes[i];
     for (const LabelledFace& face : photo.faces) {
-      const float size = size_of(face.box);
-      if (size >= smallest) {
-        urn.add({&photo, face}, std::min(1.0F, size / 36) / std::pow(photo.faces.size(), 0.2));
-      }
+      if (size_of(face.box) >= smallest) urn.add({&photo, face}, weight_of(photo, face));
     }
   }
   return urn;

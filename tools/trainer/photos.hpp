@@ -65,7 +65,10 @@ class Urn {
   std::vector<double> totals_;
 };
 
-/// The scenes' faces from `smallest` pixels, crowds and tiny faces counting for less.
+/// Tiny faces, and those in crowds, count for less.
+double weight_of(const Photo& photo, const LabelledFace& face);
+
+/// The scenes' faces from `smallest` pixels, by weight.
 Urn<Place> faces_of(const DetectionData& data, Split split, float smallest);
 
 inline bool chance(cv::RNG& random, float probability) {

@@ -10,6 +10,10 @@
 
 #include "nn/network.hpp"
 
+namespace agelens {
+struct Framing;
+}
+
 namespace agelens::trainer {
 
 /// Where the data lie.
@@ -48,7 +52,7 @@ class Task {
 };
 
 std::unique_ptr<Task> make_finder_task(const Sources& sources);
-std::unique_ptr<Task> make_refiner_task(const Sources& sources);
+std::unique_ptr<Task> make_refiner_task(const Sources& sources, const Framing& framing);
 /// An open model learns from FairFace alone.
 std::unique_ptr<Task> make_age_task(const Sources& sources, bool open);
 
