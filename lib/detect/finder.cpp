@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <opencv2/core/utility.hpp>
 
 #include "model/store.hpp"
 
@@ -11,25 +12,34 @@ namespace {
 /// Bounds the working memory, and keeps it in the cache.
 constexpr int kTileWidth = 720;
 constexpr int kTileHeight = 400;
-constexpr int kGrain = 32;
+constexpr int kGrain = 16;
 
-/// The length that a tile is padded to. Each new size costs milliseconds of code generation, so
-/// there are few: two for parts of a picture, and a coarse ladder for whole ones.
-int padded_length(int tile, int picture) {
-  constexpr std::array kLadder = {32, 64, 96, 128, 160, 224, 288, 384, 448, 512, 640, 768};
-  const int whole = *std::ranges::lower_bound(kLadder, std::min(picture, kLadder.back()));
-  for (const int part : {192, 320}) {
-    if (tile <= part && 5 * part <= 4 * whole) return part;
-  }
-  return *std::ranges::lower_bound(kLadder, picture > 640 ? tile : picture);
+/// Each new size of window costs milliseconds of code generation, so lengths come from a ladder.
+int padded_length(int length) {
+  constexpr std::array kLadder = {48, 80, 128, 176, 224, 304, 368, 448, 560, 640, 688, 768};
+  return *std::ranges::lower_bound(kLadder, length);
 }
 
-/// What the network sees of a tile: its context, padded.
+/// What the network sees of a tile: its context, padded. All small parts share one size.
 cv::Rect window_of(cv::Rect tile, cv::Size picture) {
   const cv::Point context(Finder::kContext, Finder::kContext);
   const cv::Rect seen = cv::Rect(tile.tl() - context, tile.br() + context) & cv::Rect({}, picture);
-  return {seen.x, seen.y, padded_length(seen.width, picture.width),
-          padded_length(seen.height, picture.height)};
+  if (seen.size() != picture && std::max(tile.width, tile.height) <= Finder::kPart) {
+    return {seen.tl(), cv::Size(1, 1) * (Finder::kPart + 2 * Finder::kContext)};
+  }
+  return {seen.x, seen.y, padded_length(seen.width), padded_length(seen.height)};
+}
+
+/// Cuts a region into tiles of one size, or nearly.
+template <class Visit>
+void for_each_tile(cv::Rect region, cv::Size picture, Visit visit) {
+  region &= cv::Rect({}, picture);
+  if (region.empty()) return;
+  const cv::Size step = Finder::divided(region.size(), {kTileWidth, kTileHeight});
+  for (int y = region.y; y < region.br().y; y += step.height) {
+    for (int x = region.x; x < region.br().x; x += step.width)
+      visit(cv::Rect({x, y}, step) & region);
+  }
 }
 
 std::shared_ptr<const nn::Engine> build(const ModelFile& file) {
@@ -54,21 +64,28 @@ bool is_peak(const cv::Mat& map, int x, int y) {
 Finder::Finder(const std::filesystem::path& model)
     : runner_(shared_model<nn::Engine>(model, "finder", build)) {}
 
+cv::Size Finder::divided(cv::Size whole, cv::Size largest) {
+  const auto side = [](int length, int most) {
+    return cv::divUp(length, kCell * cv::divUp(length, most)) * kCell;
+  };
+  return {side(whole.width, largest.width), side(whole.height, largest.height)};
+}
+
 int Finder::cost(cv::Rect region, cv::Size picture) {
-  const bool one_tile = region.width <= kTileWidth && region.height <= kTileHeight;
-  return one_tile ? window_of(region, picture).area()
-                  : (region.size() + cv::Size(2 * kContext, 2 * kContext)).area();
+  int pixels = 0;
+  for_each_tile(region, picture, [&](cv::Rect tile) { pixels += window_of(tile, picture).area(); });
+  return pixels;
+}
+
+void Finder::prepare(cv::Rect region, cv::Size picture) {
+  for_each_tile(region, picture,
+                [&](cv::Rect tile) { runner_.prepare(window_of(tile, picture).size()); });
 }
 
 void Finder::scan(const cv::Mat& picture, cv::Rect region, float scale, float threshold,
                   std::vector<Detection>& found) {
-  region &= cv::Rect({}, picture.size());
-  for (int y = 0; y < region.height; y += kTileHeight) {
-    for (int x = 0; x < region.width; x += kTileWidth) {
-      const cv::Rect tile(region.x + x, region.y + y, kTileWidth, kTileHeight);
-      scan_tile(picture, tile & region, scale, threshold, found);
-    }
-  }
+  for_each_tile(region, picture.size(),
+                [&](cv::Rect tile) { scan_tile(picture, tile, scale, threshold, found); });
 }
 
 void Finder::scan_tile(const cv::Mat& picture, cv::Rect tile, float scale, float threshold,

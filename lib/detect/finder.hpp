@@ -21,6 +21,8 @@ class Finder {
   static constexpr float kTypical = 24;
   /// The surroundings that a cell needs to see, in pixels.
   static constexpr int kContext = 24;
+  /// Regions up to this long and wide cost the same.
+  static constexpr int kPart = 128;
 
   explicit Finder(const std::filesystem::path& model);
 
@@ -28,7 +30,13 @@ class Finder {
   void scan(const cv::Mat& picture, cv::Rect region, float scale, float threshold,
             std::vector<Detection>& found);
 
-  /// About the number of pixels that the network runs over to scan a region.
+  /// Spares the first scan of such a region its code generation.
+  void prepare(cv::Rect region, cv::Size picture);
+
+  /// The size of the fewest equal parts, in whole cells and at most `largest`, that cover `whole`.
+  static cv::Size divided(cv::Size whole, cv::Size largest);
+
+  /// The number of pixels that the network runs over to scan a region.
   static int cost(cv::Rect region, cv::Size picture);
 
  private:

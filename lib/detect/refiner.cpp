@@ -19,7 +19,9 @@ Refiner::Refiner(const std::filesystem::path& model, const Framing& framing)
     : framing_(framing),
       runner_(shared_model<nn::Engine>(
           model, framing.kind, [&](const ModelFile& file) { return build(file, framing.side); })),
-      patch_(framing.side, framing.side, CV_8U) {}
+      patch_(framing.side, framing.side, CV_8U) {
+  runner_.prepare(patch_.size());
+}
 
 Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored) {
   const Placement upright = framing_.around(guess);

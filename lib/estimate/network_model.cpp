@@ -14,7 +14,9 @@ class NetworkModel::Estimator : public AgeEstimator {
   explicit Estimator(std::shared_ptr<const NetworkModel> model)
       : model_(std::move(model)),
         runner_(model_->engine_),
-        patch_(model_->side_, model_->side_, CV_8U) {}
+        patch_(model_->side_, model_->side_, CV_8U) {
+    runner_.prepare(patch_.size());
+  }
 
   AgeReading read(const Luma& frame, const Detection& face, Effort effort) override {
     const Placement place = align_five_points(face.landmarks, patch_.cols);

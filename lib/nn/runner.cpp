@@ -239,6 +239,11 @@ Runner::Runner(std::shared_ptr<const Engine> engine) : state_(std::make_unique<S
 
 Runner::~Runner() = default;
 
+void Runner::prepare(cv::Size size) {
+  const OneThread one_thread;
+  state_->plan_for(size);
+}
+
 cv::Mat Runner::run(const cv::Mat& picture, cv::Size size) {
   CV_Assert(picture.type() == CV_8U && picture.cols <= size.width && picture.rows <= size.height);
   const OneThread one_thread;

@@ -33,6 +33,9 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
+  /// Generates the code for a size, which takes milliseconds, ahead of its first run.
+  void prepare(cv::Size size);
+
   /// Runs on an 8-bit picture, padded with grey to `size`. The result has a float channel for each
   /// output, and is valid until the next call.
   cv::Mat run(const cv::Mat& picture, cv::Size size);

@@ -18,6 +18,10 @@ constexpr double kLostPeriod = 0.25;
 /// Bounds a frame's cost when following is adaptive.
 constexpr size_t kLooksAFrame = 64;
 
+float smallest_face(cv::Size frame, const FollowSettings& settings) {
+  return settings.min_size > 0 ? settings.min_size : static_cast<float>(frame.height) / 27;
+}
+
 bool wants_a_look(const Track& track, double clock) {
   const double waited = clock - track.sought;
   if (track.lost) return clock - track.seen < kLostPeriod || waited >= kLostPeriod;
@@ -154,11 +158,14 @@ Follower::Follower(const std::string& model) : state_(std::make_unique<State>(mo
 
 Follower::~Follower() = default;
 
+void Follower::prepare(cv::Size frame, const FollowSettings& settings) {
+  if (state_->searcher) state_->searcher->prepare(frame, smallest_face(frame, settings));
+}
+
 void Follower::follow(const Luma& frame, const FollowSettings& settings, FrameRecord& record) {
   State& state = *state_;
   state.begin(frame, record);
-  const float min_size =
-      settings.min_size > 0 ? settings.min_size : static_cast<float>(frame.height) / 27;
+  const float min_size = smallest_face(frame.size(), settings);
   if (state.classic) {
     state.search_classically(frame, settings, min_size, record.clock);
   } else {

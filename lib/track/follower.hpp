@@ -34,6 +34,9 @@ class Follower {
   Follower(const Follower&) = delete;
   Follower& operator=(const Follower&) = delete;
 
+  /// Optional: does ahead of time what would make the first frame of this size slow.
+  void prepare(cv::Size frame, const FollowSettings& settings);
+
   /// Reads the record's `source` and `clock`; sets its size, `faces`, `live` and `doubtful`.
   /// A change of the frame's size ends all tracks.
   void follow(const Luma& frame, const FollowSettings& settings, FrameRecord& record);

@@ -8,8 +8,6 @@
 namespace agelens {
 namespace {
 
-/// About the side of a grid cell. With its context, a smaller one would cost little less.
-constexpr double kCellSide = 124;
 /// The finder's pixels that one frame may spend: a whole frame at the default size of face.
 constexpr int kFrameBudget = 1000 * 570;
 
@@ -49,15 +47,18 @@ void Searcher::shape(cv::Size frame, float min_size) {
   min_size_ = min_size;
   pyramid_.shape(frame, min_size);
   const cv::Size size = pyramid_.levels()[0].picture.size();
-  const auto side = [](int length) {
-    const int count = std::max(1, cvRound(length / kCellSide));
-    return static_cast<int>(cv::alignSize(cv::divUp(length, count), Finder::kCell));
-  };
-  cell_ = {side(size.width), side(size.height)};
+  cell_ = Finder::divided(size, {Finder::kPart, Finder::kPart});
   pending_ = cv::Mat_<uint8_t>(cv::divUp(size.height, cell_.height),
                                cv::divUp(size.width, cell_.width), 1);
   reference_ = cv::Mat::zeros(coarse().size(), CV_8U);
   ticks_ = 0;
+}
+
+void Searcher::prepare(cv::Size frame, float min_size) {
+  shape(frame, min_size);
+  for (const auto& [picture, factor] : pyramid_.levels())
+    finder_.prepare({{}, picture.size()}, picture.size());
+  finder_.prepare(area_of(cell(0)), pyramid_.levels()[0].picture.size());
 }
 
 cv::Rect Searcher::area_of(cv::Rect cells) const {
@@ -78,7 +79,7 @@ void Searcher::mark_changes() {
   // The coarse level has averaged most noise away. The quieter cells show how much is left.
   unrest_.clear();
   for (int i = 0; i < pending_.size().area(); ++i) {
-    const cv::Rect area = on_coarse_level(area_of({i % pending_.cols, i / pending_.cols, 1, 1}));
+    const cv::Rect area = on_coarse_level(area_of(cell(i)));
     unrest_.push_back(static_cast<float>(compare(coarse(), reference_, area, 0).total) /
                       static_cast<float>(std::max(area.area(), 1)));
   }
@@ -86,34 +87,9 @@ void Searcher::mark_changes() {
   std::ranges::nth_element(unrest_, quiet);
   const int limit = std::clamp(cvRound(4.5F * *quiet), 7, 20);
   for (int i = 0; i < pending_.size().area(); ++i) {
-    const cv::Rect area = on_coarse_level(area_of({i % pending_.cols, i / pending_.cols, 1, 1}));
+    const cv::Rect area = on_coarse_level(area_of(cell(i)));
     if (compare(coarse(), reference_, area, limit).beyond >= 3) pending_(i) = 1;
   }
-}
-
-void Searcher::gather_regions() {
-  const auto cost_of = [&](cv::Rect cells) {
-    return Finder::cost(area_of(cells), pyramid_.levels()[0].picture.size());
-  };
-  regions_.clear();
-  for (int i = 0; i < pending_.size().area(); ++i) {
-    if (pending_(i) == 0) continue;
-    cv::Rect region(i % pending_.cols, i / pending_.cols, 1, 1);
-    const auto cheaper_together = [&](cv::Rect other) {
-      const int together = cost_of(other | region);
-      return together <= kFrameBudget && together <= cost_of(other) + cost_of(region);
-    };
-    for (auto other = regions_.begin();
-         (other = std::ranges::find_if(regions_, cheaper_together)) != regions_.end();) {
-      region |= *other;
-      regions_.erase(other);
-    }
-    regions_.push_back(region);
-  }
-  const cv::Rect all({}, pending_.size());
-  int total = 0;
-  for (const cv::Rect& region : regions_) total += cost_of(region);
-  if (cost_of(all) <= std::min(total, kFrameBudget)) regions_.assign(1, all);
 }
 
 void Searcher::scan_cells(cv::Rect cells, float threshold, std::vector<Detection>& found) {
@@ -124,6 +100,28 @@ void Searcher::scan_cells(cv::Rect cells, float threshold, std::vector<Detection
   pending_(cells).setTo(0);
   if (const cv::Rect part = on_coarse_level(area); !part.empty())
     coarse()(part).copyTo(reference_(part));
+}
+
+void Searcher::scan_pending(const Luma& frame, bool stale, float threshold,
+                            std::vector<Detection>& found) {
+  const cv::Size size = pyramid_.levels()[0].picture.size();
+  const int each = Finder::cost(area_of(cell(0)), size);
+  int budget = kFrameBudget;
+  // Bands of whole rows share their context, which is cheaper than cell by cell when most changed.
+  const int rows = std::max(1, kFrameBudget / (size.width * cell_.height));
+  for (int top = 0; top < pending_.rows && budget >= kFrameBudget / 2; top += rows) {
+    const cv::Rect band(0, top, pending_.cols, std::min(rows, pending_.rows - top));
+    const int apart = cv::countNonZero(pending_(band)) * each;
+    if (apart == 0) continue;
+    const cv::Point context(Finder::kContext, Finder::kContext);
+    if (stale) pyramid_.update(frame, {area_of(band).tl() - context, area_of(band).br() + context});
+    const int together = Finder::cost(area_of(band), size);
+    budget -= std::min(apart, together);
+    if (together <= apart) scan_cells(band, threshold, found);
+    for (int i = top * band.width; i < band.br().y * band.width; ++i) {
+      if (pending_(i) != 0) scan_cells(cell(i), threshold, found);
+    }
+  }
 }
 
 void Searcher::scan_upper_levels(float threshold, std::vector<Detection>& found) {
@@ -152,19 +150,10 @@ void Searcher::search_changes(const Luma& frame, double clock, float min_size, f
     mark_changes();
     if (cv::countNonZero(pending_) > 0 || ticks_ % 4 == 1) scan_upper_levels(threshold, found);
     // A slow sweep gives what stands still another chance.
-    pending_(ticks_ % pending_.size().area()) = 1;
+    if (ticks_ % 2 == 0) pending_(ticks_ / 2 % pending_.size().area()) = 1;
     ticks_ = ticks_ % (1 << 30) + 1;
   }
-  gather_regions();
-  int budget = kFrameBudget;
-  for (const cv::Rect& cells : regions_) {
-    if (budget < kFrameBudget / 4) break;
-    const cv::Rect area = area_of(cells);
-    const cv::Point context(Finder::kContext, Finder::kContext);
-    if (busy) pyramid_.update(frame, {area.tl() - context, area.br() + context});
-    scan_cells(cells, threshold, found);
-    budget -= area.area();
-  }
+  scan_pending(frame, busy, threshold, found);
 }
 
 }  // namespace agelens

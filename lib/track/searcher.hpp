@@ -15,6 +15,9 @@ class Searcher {
 
   explicit Searcher(const std::filesystem::path& model) : finder_(model) {}
 
+  /// Does the slow part of the first search ahead of it.
+  void prepare(cv::Size frame, float min_size);
+
   /// Each appends proposals in frame pixels.
   void search_all(const Luma& frame, float min_size, float threshold,
                   std::vector<Detection>& found);
@@ -29,12 +32,15 @@ class Searcher {
 
  private:
   void shape(cv::Size frame, float min_size);
+  [[nodiscard]] cv::Rect cell(int index) const {
+    return {index % pending_.cols, index / pending_.cols, 1, 1};
+  }
   /// A block of the grid, in the first level's pixels.
   [[nodiscard]] cv::Rect area_of(cv::Rect cells) const;
   [[nodiscard]] const cv::Mat& coarse() const;
   void mark_changes();
-  /// The pending cells as few rectangles, in `regions_`.
-  void gather_regions();
+  /// Scans as many pending cells as one frame may. A `stale` pyramid is of an earlier frame.
+  void scan_pending(const Luma& frame, bool stale, float threshold, std::vector<Detection>& found);
   void scan_cells(cv::Rect cells, float threshold, std::vector<Detection>& found);
   void scan_upper_levels(float threshold, std::vector<Detection>& found);
 
@@ -45,7 +51,6 @@ class Searcher {
   cv::Size cell_;
   cv::Mat_<uint8_t> pending_;  ///< For each cell, whether it awaits the finder.
   cv::Mat reference_;          ///< The coarse level as each cell was last searched.
-  std::vector<cv::Rect> regions_;
   std::vector<float> unrest_;
   double checked_at_ = 0;
   int ticks_ = 0;
