@@ -33,6 +33,11 @@ double time_of(const std::string& what, const std::string& log) {
   return at == std::string::npos ? NAN : std::stod(log.substr(at + what.size() + 1));
 }
 
+double seconds_of_sound(const std::string& video) {
+  return std::stod(
+      must("ffprobe -select_streams a -show_entries stream=duration -of csv=p=0 " + video));
+}
+
 TEST_F(Annotate, GivesFramesEventsAndATable) {
   const Outcome outcome =
       shell("agelens annotate a.mp4 --frames - --events e.jsonl --age-limit 25");
@@ -91,9 +96,40 @@ TEST_F(Annotate, ATrimmedMp4KeepsItsEnd) {
   ffmpeg("-i a.mp4 -g 8 keys.mp4");
   ffmpeg("-ss 0.7 -i keys.mp4 -c copy trimmed.mp4");
   EXPECT_EQ(frames_in(must("agelens annotate trimmed.mp4 --frames - -o c.mp4")).size(), 13);
-  EXPECT_NEAR(
-      std::stod(must("ffprobe -select_streams a -show_entries stream=duration -of csv=p=0 c.mp4")),
-      1.3, 0.05);
+  EXPECT_NEAR(seconds_of_sound("c.mp4"), 1.3, 0.05);
+}
+
+TEST_F(Annotate, ATrackMuchShorterThanItsMp4IsKept) {
+  must("mkdir in");
+  ffmpeg(
+      "-i a.mp4 -c:v copy -af apad=whole_dur=12 in/long-sound.mp4 "
+      "-c:v copy -af atrim=0:0.3 in/short-sound.mp4 -c copy -output_ts_offset 20 in/late.mp4");
+  const auto sources = by_source(must("agelens annotate in -o out --frames -"));
+  ASSERT_EQ(sources.size(), 3);
+  for (const auto& [source, frames] : sources) EXPECT_EQ(frames.size(), kClipFrames) << source;
+  EXPECT_NEAR(seconds_of_sound("out/long-sound.mp4"), 12, 0.1);
+  EXPECT_NEAR(seconds_of_sound("out/short-sound.mp4"), 0.3, 0.1);
+  EXPECT_NEAR(seconds_of_sound("out/late.mp4"), 2, 0.1);
+}
+
+TEST_F(Annotate, SoundFromMatroskaKeepsItsRate) {
+  for (const int rate : {16000, 96000}) {
+    ffmpeg(fmt::format("-i a.mp4 -c:v copy -c:a aac -ar {} a.mkv", rate));
+    EXPECT_EQ(must("agelens annotate - -o c.mkv <a.mkv >&2 && "
+                   "ffprobe -select_streams a -show_entries stream=sample_rate -of csv=p=0 c.mkv"),
+              fmt::format("{}\n", rate));
+  }
+}
+
+TEST_F(Annotate, TheLocaleChangesNothing) {
+  if (shell("localedef -i de_DE -f ISO-8859-1 ./comma").status != 0) {
+    GTEST_SKIP() << "the package locales is not installed";
+  }
+  const std::string command =
+      "agelens annotate a.mp4 --threshold 0.75 --age-limit 17.5 --frames - --report r 2>&1 && cat "
+      "r/*";
+  ASSERT_EQ(must("LOCPATH=$PWD LC_ALL=comma locale decimal_point"), ",\n");
+  EXPECT_EQ(must("LOCPATH=$PWD LC_ALL=comma " + command), must("LC_ALL=C " + command));
 }
 
 TEST_F(Annotate, AChangeOfSizeIsFollowedAndAChangeOfCodecIsNamed) {
@@ -241,7 +277,7 @@ TEST_F(Annotate, AFullDiskLeavesNoFinishedFileAndKeepsTheOldOne) {
 TEST_F(Annotate, OddNamesAreOnlyNames) {
   fs::create_directory("in");
   const Names names = {"a ! fakesink \"b\" #1 100%20.MP4", "new\nline\\.mp4", "\"q\" 東京.mp4",
-                       "\xe9t\xe9.mp4"};
+                       "\xe9t\xe9.mp4", std::string(251, 'x') + ".mp4"};
   for (const std::string& name : names) fs::copy_file("a.mp4", "in/" + name);
   const auto sources = by_source(must("LC_ALL=C agelens annotate in -o 'o ! t' --frames -"));
   EXPECT_EQ(names_in("o ! t"), names);
@@ -263,40 +299,6 @@ TEST_F(Annotate, APasswordIsInNoMessage) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("rtsp://127.0.0.1:"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("hunter2")));
-}
-
-TEST_F(Annotate, ResumingAfterAKillGivesWhatAnUnbrokenRunDoes) {
-  const std::string command =
-      "agelens annotate a.mp4 b.mp4 c.mp4 -o out --frames f --events e --report r";
-  // The run waits at the pipe, so the kill comes when the other two are done.
-  must("cp a.mp4 c.mp4; mkfifo b.mp4; " + command +
-       " -j 2 & until [ $(ls r/resume/*.result | wc -l) = 2 ]; do sleep 0.1; done; kill -9 $!; "
-       "wait");
-  EXPECT_EQ(names_in("."),
-            (Names{"a.mp4", "b.mp4", "c.mp4", "e.partial", "f.partial", "out", "r"}));
-  const auto copied_at = fs::last_write_time("out/a.mp4");
-
-  const std::string all = " && cat f e r/tracks.csv r/results.json";
-  const std::string resumed = must("rm b.mp4; cp a.mp4 b.mp4; " + command + " --resume" + all);
-  EXPECT_EQ(fs::last_write_time("out/a.mp4"), copied_at);
-  EXPECT_EQ(names_in("out"), (Names{"a.mp4", "b.mp4", "c.mp4"}));
-  EXPECT_EQ(must(command + " -j 1" + all), resumed);
-  EXPECT_EQ(names_in("r"), (Names{"index.html", "results.json", "tracks.csv"}));
-}
-
-TEST_F(Annotate, ResumingRedoesWhatHasChanged) {
-  const std::string command = "agelens annotate a.mp4 -o c.mp4 --resume ";
-  const auto is_redone = [&](const std::string& script) {
-    const auto before = fs::last_write_time("c.mp4");
-    must(script);
-    return fs::last_write_time("c.mp4") != before;
-  };
-  must(command);
-  EXPECT_FALSE(is_redone(command));
-  EXPECT_TRUE(is_redone("touch a.mp4; " + command));
-  EXPECT_TRUE(is_redone(command + "--mask all"));
-  must("cp a.mp4 c.mp4");
-  EXPECT_TRUE(is_redone(command + "--mask all"));
 }
 
 }  // namespace

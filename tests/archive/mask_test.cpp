@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
-#include "archive/mask_plan.hpp"
+#include "archive/mask/mask_plan.hpp"
 #include "archive/media.hpp"
 
 namespace agelens::testing {
@@ -130,7 +130,7 @@ TEST_F(Masking, ReviewOverrulesTheVerdictEitherWay) {
   const std::string minors = "--mask under-limit --age-limit 99 -o c.mp4 ";
   const Face minor = the_face(minors + "--report r");
   EXPECT_EQ(frames_showing("c.mp4", minor.box), 0);
-  the_face(fmt::format("{} --reviewed r --keep a.mp4:{}", minors, minor.track));
+  the_face(fmt::format("{0} --reviewed r --keep 'a.mp4: {1}; {1},\r\n'", minors, minor.track));
   EXPECT_GT(frames_showing("c.mp4", minor.box), kClipFrames / 2);
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "archive/media.hpp"
-#include "archive/report.hpp"
+#include "archive/report/report.hpp"
 #include "text/csv.hpp"
 
 namespace agelens::testing {

@@ -5,11 +5,11 @@
 
 #include "agelens/commands.hpp"
 #include "archive/age_cells.hpp"
+#include "archive/files/journal.hpp"
 #include "archive/in_order.hpp"
 #include "archive/job.hpp"
-#include "archive/journal.hpp"
-#include "archive/playback.hpp"
-#include "archive/report.hpp"
+#include "archive/media/playback.hpp"
+#include "archive/report/report.hpp"
 #include "archive/run_plan.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
@@ -77,8 +77,8 @@ class Run {
 
     const size_t cores = usable_cores();
     jobs_ = options.jobs > 0 ? options.jobs : std::min(cores, kMostJobsByDefault);
-    if (!journal_ && (frames_ || events_))
-      jobs_ = 1;  // Lines go straight out, so keep their order.
+    // Without a journal, lines go straight out, and must keep their order.
+    if (!journal_ && (frames_ || events_)) jobs_ = 1;
     jobs_ = std::clamp<size_t>(plan_.recordings.size(), 1, jobs_);
     decoder_threads_ = static_cast<int>(std::clamp<size_t>(cores / jobs_, 2, 16));
   }

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "archive/faults.hpp"
-#include "archive/playback.hpp"
-#include "archive/thumbnails.hpp"
+#include "archive/media/playback.hpp"
+#include "archive/report/thumbnails.hpp"
 #include "meta/age_meta.hpp"
 #include "record/json.hpp"
 

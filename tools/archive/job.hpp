@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "archive/output.hpp"
-#include "archive/recording.hpp"
-#include "archive/results.hpp"
-#include "archive/review.hpp"
+#include "archive/files/output.hpp"
+#include "archive/mask/review.hpp"
+#include "archive/media/recording.hpp"
+#include "archive/report/results.hpp"
 #include "archive/settings.hpp"
 
 namespace agelens {

@@ -7,9 +7,9 @@
 
 #include "agelens/commands.hpp"
 #include "archive/faults.hpp"
-#include "archive/folders.hpp"
-#include "archive/output.hpp"
-#include "archive/report.hpp"
+#include "archive/files/folders.hpp"
+#include "archive/files/output.hpp"
+#include "archive/report/report.hpp"
 #include "archive/settings.hpp"
 #include "common/table.hpp"
 

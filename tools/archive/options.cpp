@@ -59,7 +59,8 @@ void add_annotate(CLI::App& app, int& status) {
   CLI::App& command =
       *app.add_subcommand("annotate", "Follow the faces in videos, and list them with their ages");
   AnnotateOptions& options = bind(command, annotate, status);
-  command.add_option("INPUT", options.inputs, "Video files, folders or URIs")->required();
+  command.add_option("INPUT", options.inputs, "Video files, folders or URIs (- is stdin)")
+      ->required();
   auto* copy = command.add_option("-o,--output", options.copy,
                                   "Write a drawn or masked copy: an .mp4, .mov, .mkv or .webm "
                                   "file, or for several inputs a folder");

@@ -8,10 +8,10 @@
 #include <sstream>
 
 #include "analyse/still_analyser.hpp"
-#include "archive/encoder.hpp"
 #include "archive/faults.hpp"
-#include "archive/folders.hpp"
-#include "archive/report.hpp"
+#include "archive/files/folders.hpp"
+#include "archive/media/encoder.hpp"
+#include "archive/report/report.hpp"
 
 namespace agelens {
 namespace {
@@ -84,8 +84,7 @@ RunPlan::RunPlan(const AnnotateOptions& options) {
   if (recordings.size() > 1 || options.resume) journal = journal_of(options);
   check_outputs(options);
 
-  // A bad model is one message, and not one for each input.
-  const StillAnalyser loads_the_models(options.model, options.detector);
+  models_ = std::make_shared<StillAnalyser>(options.model, options.detector);
   settings = settings_of(options);
 }
 

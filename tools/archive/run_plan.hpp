@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "archive/recording.hpp"
+#include "archive/media/recording.hpp"
 #include "archive/settings.hpp"
 
 namespace agelens {
@@ -24,6 +25,9 @@ struct RunPlan {
  private:
   void add_input(const std::string& input, const std::filesystem::path& copy);
   void check_outputs(const AnnotateOptions& options) const;
+
+  /// Loaded once for all inputs, so that a bad model is also one message.
+  std::shared_ptr<const void> models_;
 };
 
 }  // namespace agelens

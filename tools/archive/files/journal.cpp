@@ -1,12 +1,12 @@
-#include "archive/journal.hpp"
+#include "archive/files/journal.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 #include <utility>
 
-#include "archive/glib.hpp"
-#include "archive/output.hpp"
+#include "archive/files/output.hpp"
+#include "archive/media/glib.hpp"
 #include "base/error.hpp"
 
 namespace agelens {

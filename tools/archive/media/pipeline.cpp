@@ -1,4 +1,4 @@
-#include "archive/pipeline.hpp"
+#include "archive/media/pipeline.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@ GstElement* Pipeline::add(const char* factory, Properties properties) {
   GstElement* element = gst_element_factory_make(factory, nullptr);
   if (element == nullptr) {
     throw RunError(fmt::format(
-        "GStreamer's element {} is missing; install its base, good, ugly and libav plugins",
+        "GStreamer's element {} is missing; install its base, good, bad, ugly and libav plugins",
         factory));
   }
   gst_bin_add(GST_BIN(get()), element);

@@ -1,8 +1,8 @@
-#include "archive/report.hpp"
+#include "archive/report/report.hpp"
 
 #include <fmt/core.h>
 
-#include "archive/output.hpp"
+#include "archive/files/output.hpp"
 #include "record/names.hpp"
 #include "report_page.hpp"
 #include "text/csv.hpp"

@@ -1,4 +1,4 @@
-#include "archive/recording.hpp"
+#include "archive/media/recording.hpp"
 
 #include <fmt/core.h>
 #include <gst/gst.h>
@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 
-#include "archive/container.hpp"
-#include "archive/glib.hpp"
+#include "archive/media/container.hpp"
+#include "archive/media/glib.hpp"
 #include "base/error.hpp"
 
 namespace agelens {
@@ -26,6 +26,7 @@ std::string replaced(const char* pattern, const std::string& text, const char* r
 }  // namespace
 
 Recording Recording::from(const std::string& path_or_uri) {
+  if (path_or_uri == "-") return {.name = "stdin", .path = "/dev/stdin"};
   const char* text = path_or_uri.c_str();
   std::error_code absent;
   if (path_or_uri.find("://") == std::string::npos || gst_uri_is_valid(text) == FALSE ||

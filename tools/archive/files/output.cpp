@@ -1,11 +1,13 @@
-#include "archive/output.hpp"
+#include "archive/files/output.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <fstream>
 #include <map>
 
@@ -19,7 +21,28 @@ namespace fs = std::filesystem;
 constexpr size_t kBlock = 1 << 16;
 
 fs::path partial_of(fs::path target) {
-  return target += ".partial";
+  constexpr std::string_view kEnding = ".partial";
+  if (const std::string name = target.filename(); name.size() + kEnding.size() > NAME_MAX) {
+    target.replace_filename(fmt::format("{:x}", std::hash<std::string>()(name)));
+  }
+  return target += kEnding;
+}
+
+/// Locks an unfinished file until it is closed. False if another run has it, or has removed it.
+bool claim(int descriptor) {
+  struct stat status {};
+  return (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+         fstat(descriptor, &status) == 0 && status.st_nlink > 0;
+}
+
+/// Removes what a killed run left. False if that run still lives.
+bool remove_leftover(const fs::path& partial) {
+  const int leftover = open(partial.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (leftover < 0 && errno == ENOENT) return true;
+  const bool abandoned = leftover < 0 || claim(leftover);
+  if (abandoned) unlink(partial.c_str());
+  if (leftover >= 0) close(leftover);
+  return abandoned;
 }
 
 /// The same for all names of one file.
@@ -52,19 +75,25 @@ Output::Output(const fs::path& path) : name_(path) {
   if (is_stream(path)) {
     descriptor_ = is_stdout(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                   : open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  } else {
-    if (std::error_code absent; fs::is_directory(path, absent)) fail("it is a folder");
-    target_ = resolved(path);
-    partial_ = partial_of(target_);
-    unlink(partial_.c_str());
-    descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    check(descriptor_ >= 0);
+    return;
   }
+  if (std::error_code absent; fs::is_directory(path, absent)) fail("it is a folder");
+  target_ = resolved(path);
+  partial_ = partial_of(target_);
+  constexpr std::string_view kBusy = "another run is writing it";
+  if (!remove_leftover(partial_)) fail(kBusy);
+  descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   check(descriptor_ >= 0);
+  if (!claim(descriptor_)) {
+    close(descriptor_);
+    fail(kBusy);
+  }
 }
 
 Output::~Output() {
-  close(descriptor_);
   if (!partial_.empty()) unlink(partial_.c_str());
+  close(descriptor_);
 }
 
 void Output::write(std::string_view text) {

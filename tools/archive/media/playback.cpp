@@ -1,4 +1,4 @@
-#include "archive/playback.hpp"
+#include "archive/media/playback.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,9 @@
 #include <csignal>
 #include <string_view>
 
-#include "archive/container.hpp"
 #include "archive/faults.hpp"
+#include "archive/media/container.hpp"
+#include "archive/media/mp4.hpp"
 #include "image/luma.hpp"
 
 namespace agelens {
@@ -100,16 +101,20 @@ Playback::Playback(const Recording& recording, int decoder_threads)
     decoder_ = pipeline_.add("decodebin");
     GstElement* file = pipeline_.add("filesrc", {{"location", recording.path}});
     Pipeline::link({file, decoder_});
-    if (const auto patch = recording.is_file() ? trimmed_mp4_patch(recording.path) : std::nullopt) {
-      pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, patching(*patch));
+    if (recording.is_file()) {
+      for (const BytePatch& patch : mp4_patches(recording.path)) {
+        pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, patching(patch));
+      }
     }
   } else {
     decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});
   }
   connect_decoder();
 
-  // The queue lets decoding and analysis run side by side. The rest passes most video through.
-  then("queue", {{"max-size-buffers", "4"}, {"max-size-bytes", "0"}, {"max-size-time", "0"}});
+  // Decoding and analysis run side by side, and the queue is long enough to even out key frames and
+  // searches. The rest passes most video through.
+  then("queue",
+       {{"max-size-buffers", "16"}, {"max-size-bytes", "50000000"}, {"max-size-time", "0"}});
   then("videoconvert");
   then("videoscale", {{"add-borders", "false"}});
   then("capsfilter", {{"caps", "video/x-raw,pixel-aspect-ratio=1/1"}});
@@ -216,7 +221,13 @@ void Playback::note_all_streams() {
 }
 
 void Playback::run(const std::function<void(double)>& progress) {
-  if (!encoder_) then("fakesink", {{"sync", "false"}, {"enable-last-sample", "false"}});
+  if (!encoder_) {
+    // Unlike fakesink it takes padded frames, which spares the decoder a copy of each.
+    then("fakevideosink", {{"sync", "false"},
+                           {"qos", "false"},
+                           {"enable-last-sample", "false"},
+                           {"allocation-meta-flags", "0"}});
+  }
   Pipeline::link(steps_);
   const bool truncated = recording_.is_file() && is_truncated(recording_.path);
   try {

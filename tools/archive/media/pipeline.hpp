@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "archive/glib.hpp"
+#include "archive/media/glib.hpp"
 
 namespace agelens {
 

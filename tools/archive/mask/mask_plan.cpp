@@ -1,4 +1,4 @@
-#include "archive/mask_plan.hpp"
+#include "archive/mask/mask_plan.hpp"
 
 #include <algorithm>
 #include <cmath>

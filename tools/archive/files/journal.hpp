@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "archive/recording.hpp"
-#include "archive/results.hpp"
+#include "archive/media/recording.hpp"
+#include "archive/report/results.hpp"
 
 namespace agelens {
 

@@ -1,4 +1,4 @@
-#include "archive/results.hpp"
+#include "archive/report/results.hpp"
 
 #include <fmt/core.h>
 

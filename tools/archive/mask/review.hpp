@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "archive/mask_plan.hpp"
-#include "archive/recording.hpp"
-#include "archive/results.hpp"
+#include "archive/mask/mask_plan.hpp"
+#include "archive/media/recording.hpp"
+#include "archive/report/results.hpp"
 #include "archive/settings.hpp"
 
 namespace agelens {
@@ -29,7 +29,7 @@ class Review {
     MaskRules rules;
     std::map<TrackId, std::string> reviewed;  ///< Each track's `end` event.
   };
-  void choose(const Result& reviewed, const std::string& ids, bool keep);
+  void choose(const Result& reviewed, std::string ids, bool keep);
 
   bool mask_all_;
   std::map<std::string, Choices> sources_;

@@ -1,4 +1,4 @@
-#include "archive/folders.hpp"
+#include "archive/files/folders.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "archive/results.hpp"
+#include "archive/report/results.hpp"
 
 namespace agelens {
 

@@ -1,8 +1,8 @@
-#include "archive/thumbnails.hpp"
+#include "archive/report/thumbnails.hpp"
 
 #include <opencv2/imgproc.hpp>
 
-#include "archive/glib.hpp"
+#include "archive/media/glib.hpp"
 #include "photo/jpeg.hpp"
 
 namespace agelens {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "archive/output.hpp"
-#include "archive/pipeline.hpp"
+#include "archive/files/output.hpp"
+#include "archive/media/pipeline.hpp"
 
 namespace agelens {
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "archive/encoder.hpp"
-#include "archive/pipeline.hpp"
-#include "archive/recording.hpp"
+#include "archive/media/encoder.hpp"
+#include "archive/media/pipeline.hpp"
+#include "archive/media/recording.hpp"
 
 namespace agelens {
 

@@ -1,10 +1,10 @@
-#include "archive/encoder.hpp"
+#include "archive/media/encoder.hpp"
 
 #include <algorithm>
 #include <array>
 #include <string_view>
 
-#include "archive/recording.hpp"
+#include "archive/media/recording.hpp"
 #include "base/error.hpp"
 
 namespace agelens {
@@ -106,7 +106,9 @@ bool Encoder::copies(const GstCaps* audio) const {
 
 GstElement* Encoder::add_audio(const GstCaps* audio) {
   std::vector<GstElement*> branch = {pipeline_.add("queue")};
-  if (!copies(audio)) {
+  if (copies(audio)) {
+    branch.push_back(pipeline_.add("aacparse"));  // matroskademux often states twice the true rate.
+  } else {
     branch.insert(branch.end(), {pipeline_.add("audioconvert"), pipeline_.add("audioresample"),
                                  pipeline_.add(format_.open_codecs ? "opusenc" : "avenc_aac")});
   }

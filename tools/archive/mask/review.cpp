@@ -1,4 +1,4 @@
-#include "archive/review.hpp"
+#include "archive/mask/review.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "archive/faults.hpp"
-#include "archive/report.hpp"
+#include "archive/report/report.hpp"
 #include "record/json.hpp"
 
 namespace agelens {
@@ -34,8 +34,7 @@ const Result& reviewed_result(const Recording& recording, const std::vector<Resu
   if (result->settings != as_stored(settings)) {
     throw UsageError(
         fmt::format("track ids depend on the settings, so review with those of the copy: the "
-                    "report has \"{}\", "
-                    "and this run \"{}\"",
+                    "report has \"{}\", and this run \"{}\"",
                     result->settings, settings));
   }
   return *result;
@@ -63,11 +62,13 @@ Review::Review(const AnnotateOptions& options, const std::vector<Recording>& rec
   }
 }
 
-void Review::choose(const Result& reviewed, const std::string& ids, bool keep) {
+void Review::choose(const Result& reviewed, std::string ids, bool keep) {
   Choices& choices =
       sources_.try_emplace(reviewed.source, Choices{{.all = mask_all_}}).first->second;
+  std::ranges::replace(ids, ',', ' ');
+  std::ranges::replace(ids, ';', ' ');
   std::istringstream list(ids);
-  for (std::string id; std::getline(list >> std::ws, id, ',');) {
+  for (std::string id; list >> id;) {
     const auto track = std::ranges::find(reviewed.tracks, id, [](const TrackResult& track) {
       return std::to_string(track.end.track);
     });

@@ -15,7 +15,7 @@ bool is_stdout(const std::filesystem::path& path);
 bool is_stream(const std::filesystem::path& path);
 
 /// A file that is called NAME.partial until it is committed, and is removed if it never is.
-/// Everything throws RunError.
+/// Only one process at a time can have it. Everything throws RunError.
 class Output {
  public:
   explicit Output(const std::filesystem::path& path);
