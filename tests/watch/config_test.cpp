@@ -74,6 +74,10 @@ TEST_F(ConfigFile, AsPeopleTypeAndSaveIt) {
   EXPECT_EQ(camera.age_limit, 25);
   EXPECT_EQ(camera.alert_after.at("till"), 1.5);
   EXPECT_TRUE(camera.udp);
+
+  EXPECT_EQ(
+      read("[camera]\rname = 'a'\rurl = 'rtsp://cam/1'\r[events]\rfile = '~/e'\r").events_file,
+      std::filesystem::path(g_get_home_dir()) / "e");
 }
 
 TEST_F(ConfigFile, EachFaultNamesItsLineAndCause) {
@@ -93,6 +97,7 @@ TEST_F(ConfigFile, EachFaultNamesItsLineAndCause) {
       {"[[camera]]\nname = 'a'", ":1: url: is missing"},
       {"[[camera]]\nname = 'a'\nurl = '10.0.0.1/live'", ":3: url: it must start with rtsp://"},
       {"[[camera]]\nname = “a”", ":2: not valid TOML: use straight quotes"},
+      {"[[camera]]\nurl\u00A0= 'rtsp://cam/1'", ":2: not valid TOML: it holds a no-break space"},
       {"[[camera]]\nname = \"T\xFCr\"", "save the file as UTF-8"},
       {std::string("\xFF\xFE[\0", 4), "UTF-16"},
       {kCamera + R"(ca_file = "C:\Users\me")",

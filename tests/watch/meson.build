@@ -23,7 +23,7 @@ test('mqtt', executable('mqtt-test', 'mqtt_test.cpp', dependencies: rig_dep, kwa
   env: build_env,
   timeout: 300)
 
-trial = executable('watch-trial', 'trials/load.cpp', 'trials/main.cpp', 'trials/soak.cpp',
+trial = executable('watch-trial', 'trials/churn.cpp', 'trials/load.cpp', 'trials/main.cpp', 'trials/soak.cpp',
   dependencies: [rig_dep, dependency('glib-2.0')],
   kwargs: test_options)
 

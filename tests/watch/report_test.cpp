@@ -1,9 +1,12 @@
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <csignal>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "record/names.hpp"
 #include "rig/expect.hpp"
@@ -244,6 +247,42 @@ TEST_F(Counts, NinetyDaysAddUp) {
   }
   EXPECT_EQ(days, 90);
   EXPECT_EQ(sum, kVisits);
+}
+
+TEST_F(Counts, AndEventsStayWholeThroughKillsAtAnyMoment) {
+  void* const shared =
+      mmap(nullptr, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  auto& saved = *new (shared) std::atomic<long>(0);
+  const std::string line = '{' + std::string(9000, 'x') + '}';  // Longer than a page.
+  std::mt19937 random(1);
+  for (int kills = 1; kills <= 40; ++kills) {
+    const long before = saved;
+    const pid_t writer = fork();
+    ASSERT_GE(writer, 0);
+    if (writer == 0) {
+      for (EventFile events(scratch / "events");; ++saved) {
+        events.add(line);
+        events.save();
+        count({visit("2027-01-02T10:00", 30)});
+      }
+    }
+    while (saved == before && waitpid(writer, nullptr, WNOHANG) == 0) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 3000));
+    kill(writer, SIGKILL);
+    waitpid(writer, nullptr, 0);
+
+    const std::string row = day("2027-01-02");
+    ASSERT_TRUE(row.starts_with("2027") && row.find('\n') == row.size() - 1) << row;
+    const long counted = std::stol(row.substr(row.rfind(',') + 1));
+    ASSERT_TRUE(counted >= saved && counted <= saved + kills) << counted << " of " << saved;
+  }
+  std::istringstream lines(read_file(scratch / "events"));
+  long whole = 0;
+  for (std::string found; std::getline(lines, found); whole += found == line ? 1 : 0) {
+    ASSERT_TRUE(line.starts_with(found)) << "a torn line has spoilt the next";
+  }
+  EXPECT_GE(whole, saved);
+  munmap(shared, sizeof(long));
 }
 
 TEST(EventFile, HoldsWholeLinesThroughAFullDiskACrashAndRotation) {

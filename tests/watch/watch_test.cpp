@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <sstream>
 
 #include "rig/cameras.hpp"
 #include "rig/expect.hpp"
@@ -139,20 +138,13 @@ TEST(Crowd, OneOf64CamerasGoesSilent) {
   for (int i = 0; i < 63; ++i) tables += camera_table(std::to_string(i), steady.url("a"));
   Watcher watcher(tables);
   watcher.start();
-  const auto cameras_with = [&](const std::string& metric, const std::string& value) {
-    std::istringstream lines(watcher.metrics());
-    int cameras = 0;
-    for (std::string line; std::getline(lines, line);) {
-      cameras += line.starts_with("agelens_" + metric) && line.ends_with(' ' + value) ? 1 : 0;
-    }
-    return cameras;
-  };
-  ASSERT_TRUE(eventually([&] { return cameras_with("camera_up", "1") == 64; })) << watcher.log();
+  ASSERT_TRUE(eventually([&] { return watcher.total("camera_up") == 64; })) << watcher.log();
   shaky.stall();
   ASSERT_TRUE(eventually([&] { return watcher.metric("camera_up", "shaky") == 0; }));
   shaky.resume();
-  ASSERT_TRUE(eventually([&] { return cameras_with("camera_up", "1") == 64; })) << watcher.log();
-  EXPECT_EQ(cameras_with("camera_losses_total", "0"), 63) << watcher.log();
+  ASSERT_TRUE(eventually([&] { return watcher.total("camera_up") == 64; })) << watcher.log();
+  EXPECT_EQ(watcher.total("camera_losses_total"), watcher.metric("camera_losses_total", "shaky"))
+      << watcher.log();
   EXPECT_EQ(watcher.stop(), 0);
 }
 

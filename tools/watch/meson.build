@@ -4,9 +4,12 @@ watch_needs = [tools_dep, elements_dep, dependency('gio-2.0'), dependency('glib-
 watch_command_dep = declare_dependency(
   dependencies: watch_needs,
   link_with: static_library('watch-command',
-    'camera/camera.cpp', 'camera/feed.cpp', 'camera/pipeline.cpp', 'camera/shedder.cpp',
+    'camera/camera.cpp', 'camera/feed.cpp', 'camera/loss.cpp', 'camera/pipeline.cpp',
+    'camera/shedder.cpp',
     'config/camera_url.cpp', 'config/config.cpp', 'config/section.cpp',
     'report/alerter.cpp', 'report/event_file.cpp', 'report/hourly_counts.cpp',
     'report/messages.cpp', 'report/outputs.cpp', 'report/reporter.cpp',
     'check.cpp', 'engine.cpp', 'metrics.cpp', 'options.cpp', 'watch.cpp', 'zone_picture.cpp',
+    # These only steer; the time goes into the libraries that they call.
+    override_options: ['optimization=1'],
     dependencies: watch_needs))

@@ -17,6 +17,7 @@ namespace {
 
 constexpr auto kTick = std::chrono::milliseconds(100);
 constexpr double kReviewPeriod = 60;
+constexpr double kTrimPeriod = 1;
 constexpr unsigned kSecondsToStop = 15;
 
 std::atomic<bool> stop_wanted = false;
@@ -57,6 +58,27 @@ struct Post {
   Load reviewed;
 };
 
+/// Until a signal: logs overload, and gives back to the system what ended connections have freed.
+/// Each new one lands elsewhere in the heap, so resident memory would otherwise creep up.
+void supervise(std::deque<Post>& posts) {
+  double reviewed_at = steady_now();
+  double trimmed_at = reviewed_at;
+  for (uint64_t trimmed = 0; !stop_wanted; std::this_thread::sleep_for(kTick)) {
+    const double now = steady_now();
+    if (now - reviewed_at >= kReviewPeriod) {
+      reviewed_at = now;
+      for (Post& post : posts) post.review_load();
+    }
+    uint64_t attempts = 0;
+    for (const Post& post : posts) attempts += post.camera.attempts();
+    if (now - trimmed_at >= (attempts == trimmed ? kReviewPeriod : kTrimPeriod)) {
+      trimmed_at = now;
+      trimmed = attempts;
+      malloc_trim(0);
+    }
+  }
+}
+
 }  // namespace
 
 bool watch(const Config& config) {
@@ -91,12 +113,7 @@ bool watch(const Config& config) {
   std::jthread scribe([&] {
     for (; !stop_wanted; std::this_thread::sleep_for(kTick)) outputs->tend();
   });
-  for (double reviewed_at = steady_now(); !stop_wanted; std::this_thread::sleep_for(kTick)) {
-    if (steady_now() - reviewed_at < kReviewPeriod) continue;
-    reviewed_at = steady_now();
-    for (Post& post : posts) post.review_load();
-    malloc_trim(0);  // What ended connections freed goes back to the system.
-  }
+  supervise(posts);
 
   // Results are safe before anything waits for a camera to hang up.
   for (Post& post : posts) {

@@ -52,6 +52,15 @@ double Watcher::metric(const std::string& name, const std::string& camera) const
   return at == std::string::npos ? -1 : std::stod(text.substr(at + start.size()));
 }
 
+double Watcher::total(const std::string& name) const {
+  std::istringstream text(metrics());
+  double sum = 0;
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("agelens_" + name + '{')) sum += std::stod(line.substr(line.rfind(' ')));
+  }
+  return sum;
+}
+
 std::vector<std::string> Watcher::lines(bool alerts) const {
   std::istringstream text(read_file(folder / "events.jsonl"));
   std::vector<std::string> lines;

@@ -29,6 +29,8 @@ class Watcher {
   [[nodiscard]] std::string metrics() const;
   /// By its name without `agelens_`; -1 if there is none.
   [[nodiscard]] double metric(const std::string& name, const std::string& camera = "") const;
+  /// Its sum over all cameras.
+  [[nodiscard]] double total(const std::string& name) const;
 
   /// The lines of events.jsonl that are alerts, and the others.
   [[nodiscard]] std::vector<std::string> alerts() const;

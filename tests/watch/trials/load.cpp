@@ -16,12 +16,6 @@ using namespace std::chrono_literals;
 constexpr std::string_view kTillScript = "XXX...";
 constexpr double kAlertAfter = 1;
 
-double total(const Watcher& watcher, const std::string& metric, int cameras) {
-  double sum = 0;
-  for (int i = 0; i < cameras; ++i) sum += watcher.metric(metric, std::to_string(i));
-  return sum;
-}
-
 }  // namespace
 
 bool load(const TrialOptions& options) {
@@ -42,19 +36,19 @@ bool load(const TrialOptions& options) {
   watcher.start();
   Verdicts verdicts;
   const int cameras = options.cameras;
-  eventually([&] { return total(watcher, "camera_up", cameras) == cameras; });
+  eventually([&] { return watcher.total("camera_up") == cameras; });
 
   const double began = utc_now();
   const double cpu_before = watcher.process().cpu_seconds();
   std::this_thread::sleep_for(options.minutes * 1min);
   const double cores = (watcher.process().cpu_seconds() - cpu_before) / (utc_now() - began);
 
-  const double shed = total(watcher, "camera_frames_shed_total", cameras);
-  const double analysed = total(watcher, "camera_frames_analysed_total", cameras);
+  const double shed = watcher.total("camera_frames_shed_total");
+  const double analysed = watcher.total("camera_frames_analysed_total");
   verdicts.require(
       shed == 0 && analysed >= 0.98 * cameras * 600 * options.minutes,
       fmt::format("{} cameras on {:.2f} cores: {} frames analysed, {} shed, {} tracks", cameras,
-                  cores, analysed, shed, total(watcher, "camera_tracks_total", cameras)));
+                  cores, analysed, shed, watcher.total("camera_tracks_total")));
   const long peak = watcher.process().status("VmHWM") / 1024;
   verdicts.require(peak < 500, fmt::format("{} MB at most, {} threads, {} descriptors", peak,
                                            watcher.process().status("Threads"),

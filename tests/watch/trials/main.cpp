@@ -16,7 +16,8 @@ double median(std::vector<double> values) {
 }
 
 void Footprint::sample(const Process& process) {
-  megabytes_.push_back(process.status("VmRSS") / 1024.0);
+  // Not VmRSS, whose pages of code come and go with the machine's other needs.
+  megabytes_.push_back(process.status("RssAnon") / 1024.0);
   threads_.push_back(process.status("Threads"));
   descriptors_.push_back(process.descriptors());
 }
@@ -29,7 +30,7 @@ void Footprint::require_flat(Verdicts& verdicts) const {
     verdicts.require(late <= early * 1.05 + slack,
                      fmt::format("{}: {:.1f} early, {:.1f} late", what, early, late));
   };
-  compare("resident MB", megabytes_, 2);
+  compare("MB of data", megabytes_, 2);
   compare("threads", threads_, 2);
   compare("descriptors", descriptors_, 2);
 }
@@ -43,13 +44,15 @@ int main(int argc, char** argv) {
     TrialOptions usual;
   };
   const std::map<std::string, Trial> trials = {
-      {"soak", {soak, {30, 4}}}, {"load", {load, {1, 16}}}, {"churn", {churn, {10, 16}}}};
+      {"soak", {soak, {30, 4}}}, {"load", {load, {1, 16}}}, {"churn", {churn, {0, 64}}}};
   const auto trial = trials.find(argc > 1 ? argv[1] : "");
   TrialOptions options = trial != trials.end() ? trial->second.usual : TrialOptions();
   char* clip = nullptr;
   const std::vector<GOptionEntry> entries = {
-      {"minutes", 0, 0, G_OPTION_ARG_DOUBLE, &options.minutes, "Usually 30, 1 and 10"},
-      {"cameras", 0, 0, G_OPTION_ARG_INT, &options.cameras, "Usually 4, 16 and 16"},
+      {"minutes", 0, 0, G_OPTION_ARG_DOUBLE, &options.minutes,
+       "Usually 30 for soak and 1 for load"},
+      {"cameras", 0, 0, G_OPTION_ARG_INT, &options.cameras, "Usually 4, 16 and 64"},
+      {"reconnections", 0, 0, G_OPTION_ARG_INT, &options.reconnections, "Of churn; usually 10000"},
       {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "Of the soak's faults"},
       {"clip", 0, 0, G_OPTION_ARG_FILENAME, &clip, "What the load trial's cameras show"},
       {}};

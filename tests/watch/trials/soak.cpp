@@ -163,36 +163,4 @@ bool soak(const TrialOptions& options) {
   return Soak(options).run();
 }
 
-bool churn(const TrialOptions& options) {
-  Cameras cameras({"a=X"});
-  std::string tables = "[events]\nfile = 'events.jsonl'\n";
-  for (int i = 0; i < options.cameras; ++i)
-    tables += camera_table(std::to_string(i), cameras.url("a"));
-  Watcher watcher(tables);
-  watcher.start();
-  Footprint footprint;
-  long reconnections = 0;
-  bool returned = true;
-  for (const double end = utc_now() + 60 * options.minutes; returned && utc_now() < end;) {
-    const double losses = static_cast<double>(reconnections) / options.cameras;
-    for (int i = 0; i < options.cameras && returned; ++i) {
-      returned = eventually([&] {
-        return watcher.metric("camera_losses_total", std::to_string(i)) >= losses &&
-               watcher.metric("camera_up", std::to_string(i)) == 1;
-      });
-    }
-    footprint.sample(watcher.process());
-    cameras.kill();
-    cameras.start();
-    reconnections += options.cameras;
-  }
-  Verdicts verdicts;
-  verdicts.require(returned, fmt::format("{} reconnections", reconnections));
-  footprint.require_flat(verdicts);
-  const bool stopped = watcher.stop() == 0;
-  verdicts.require(stopped && broken_track(watcher.events()).empty(), "each track has one end");
-  if (!verdicts.passed()) fmt::print("{}", watcher.log());
-  return verdicts.passed();
-}
-
 }  // namespace agelens::testing

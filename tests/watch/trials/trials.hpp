@@ -16,6 +16,7 @@ namespace agelens::testing {
 struct TrialOptions {
   double minutes = 0;
   int cameras = 0;
+  int reconnections = 10000;
   int seed = 1;
   std::string clip;
 };

@@ -43,6 +43,7 @@ void Camera::run(size_t turn, const std::stop_token& stop) {
     const uint64_t frames = load().analysed;
     const bool last_password = refusals + 1 == passwords.size();
     const Loss loss = connect(passwords[0], last_password, stop);
+    ++attempts_;
     if (loss.refused) std::swap(passwords.front(), passwords.back());
     refusals = loss.refused && !last_password ? refusals + 1 : 0;
     if (refusals > 0) continue;

@@ -26,6 +26,8 @@ class Camera {
   void stop() { thread_.request_stop(); }
 
   [[nodiscard]] Load load() const { return shedder_.load(); }
+  /// How many connections and attempts are over and freed.
+  [[nodiscard]] uint64_t attempts() const { return attempts_; }
 
  private:
   void run(size_t turn, const std::stop_token& stop);
@@ -34,6 +36,7 @@ class Camera {
   const CameraConfig& config_;
   CameraObserver& observer_;
   Shedder shedder_;
+  std::atomic<uint64_t> attempts_ = 0;
   std::jthread thread_;
 };
 

@@ -6,8 +6,10 @@
 #include <optional>
 
 #include "record/record.hpp"
+#include "watch/camera/loss.hpp"
 #include "watch/camera/pipeline.hpp"
 #include "watch/camera/shedder.hpp"
+#include "watch/clock.hpp"
 
 namespace agelens::watch {
 

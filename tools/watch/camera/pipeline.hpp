@@ -14,18 +14,9 @@ using Pipeline = Owned<GstElement, gst_object_unref>;
 /// A camera's pipeline, in the NULL state. One thread receives; another decodes and analyses:
 ///
 ///     source ! parsebin ! queue name=backlog ! decodebin ! videoconvert name=decoded ! videoscale
-///       ! videoflip ! agefacedetect ! agefocus ! ageestimate ! fakesink name=sink
+///       ! videoflip ! agefacedetect ! agefocus ! ageestimate ! fakevideosink name=sink
 ///
 /// Throws Error.
 Pipeline make_pipeline(const CameraConfig& camera, const std::string& password);
-
-/// Why a connection ended.
-struct Loss {
-  std::string cause;     ///< Holds no part of the URL but its host.
-  bool refused = false;  ///< The camera did not accept the user or password.
-};
-
-/// An error from such a pipeline, in words for the integrator.
-Loss explain_error(GstMessage* message);
 
 }  // namespace agelens::watch

@@ -1,7 +1,5 @@
 #include "watch/camera/shedder.hpp"
 
-#include <chrono>
-
 namespace agelens::watch {
 
 void Shedder::restart() {
@@ -48,10 +46,6 @@ double Shedder::arrival() const {
 Load Shedder::load() const {
   const std::scoped_lock lock(mutex_);
   return load_;
-}
-
-double steady_now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace agelens::watch

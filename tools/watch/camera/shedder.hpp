@@ -48,7 +48,4 @@ class Shedder {
   Load load_;
 };
 
-/// Seconds on the steady clock.
-double steady_now();
-
 }  // namespace agelens::watch

@@ -1,6 +1,7 @@
 #include "watch/config/section.hpp"
 
 #include <fmt/core.h>
+#include <glib.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -68,6 +69,7 @@ std::string advice_on(const std::string& key, const std::string& heading, const 
 std::string explain(const toml::parse_error& error, const std::string& line) {
   const auto holds = [&](const char* part) { return line.find(part) != std::string::npos; };
   if (holds("“") || holds("”") || holds("‘") || holds("’")) return "use straight quotes";
+  if (holds("\u00A0")) return "it holds a no-break space, as text from a web page may; retype it";
   if (error.description().find("utf-8") != std::string::npos) return "save the file as UTF-8";
   if (holds("\\")) return "put text that holds a backslash in 'single quotes'";
   if (holds("pass") || holds("://")) {
@@ -77,7 +79,8 @@ std::string explain(const toml::parse_error& error, const std::string& line) {
 }
 
 toml::table parse(const fs::path& file) {
-  const std::string text = read_text(file, kMaxConfigBytes);
+  std::string text = read_text(file, kMaxConfigBytes);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line); lines.push_back(canonical(line))) {
@@ -230,6 +233,7 @@ std::optional<fs::path> Section::path(const std::string& key) const {
 }
 
 fs::path Section::resolve(const fs::path& path) const {
+  if (path.native().starts_with("~/")) return g_get_home_dir() + path.native().substr(1);
   return fs::absolute(table_->file).parent_path() / path;
 }
 

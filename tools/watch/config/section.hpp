@@ -32,7 +32,7 @@ class Section {
   [[nodiscard]] std::optional<int> integer(const std::string& key, int low, int high) const;
   /// A list of numbers or, if `width` is above 1, of lists of that many; flattened.
   [[nodiscard]] std::vector<double> numbers(const std::string& key, size_t width) const;
-  /// A relative path starts from the file's folder.
+  /// A relative path starts from the file's folder, and `~/` from the user's home.
   [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& key) const;
   [[nodiscard]] std::filesystem::path resolve(const std::filesystem::path& path) const;
 

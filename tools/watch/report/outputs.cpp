@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "watch/camera/shedder.hpp"
+#include "watch/clock.hpp"
 #include "watch/log.hpp"
-
 #include "watch/report/topics.hpp"
 
 namespace agelens::watch {
