@@ -11,6 +11,10 @@ int run(int argc, char** argv) {
   CLI::App app("Finds and follows faces, and gives each an age with a 90% interval", "agelens");
   app.set_version_flag("--version", AGELENS_VERSION);
   app.require_subcommand(1);
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    return failed->get_subcommands().empty() ? failed->help()
+                                             : CLI::FailureMessage::simple(failed, error);
+  });
   int status = agelens::kDone;
   agelens::add_archive_commands(app, status);
   agelens::add_watch_command(app, status);
