@@ -52,8 +52,14 @@ int exif_orientation(std::string_view block) {
       exif_data_unref);
   const ExifEntry* entry =
       exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+  if (entry == nullptr) return 1;
+  const ExifByteOrder order = exif_data_get_byte_order(exif.get());
+  if (entry->format == EXIF_FORMAT_SHORT && entry->size >= 2) {
+    return exif_get_short(entry->data, order);
+  }
+  // The standard asks for a short, but some cameras write a long.
+  const bool is_long = entry->format == EXIF_FORMAT_LONG && entry->size >= 4;
+  return is_long ? static_cast<int>(exif_get_long(entry->data, order)) : 1;
 }
 
 cv::Mat upright(const cv::Mat& stored, int orientation) {

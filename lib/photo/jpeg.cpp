@@ -1,5 +1,7 @@
 #include "photo/jpeg.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <csetjmp>
 #include <cstdio>
@@ -16,6 +18,10 @@
 
 namespace agelens {
 namespace {
+
+/// A small file of many progressive scans can take hours.
+constexpr int kMostScans = 500;
+constexpr int kTooManyScans = JMSG_LASTMSGCODE;
 
 /// Turns libjpeg's errors, which may not return, into exceptions.
 class Trap : public jpeg_error_mgr {
@@ -41,6 +47,10 @@ class Trap : public jpeg_error_mgr {
     if (msg_code == JERR_BAD_PRECISION || msg_code == JERR_SOF_UNSUPPORTED) {
       throw Error("is a 12-bit or lossless JPEG, which cannot be read");
     }
+    if (msg_code == kTooManyScans) {
+      throw Error(fmt::format("has more than the limit of {} progressive scans", kMostScans));
+    }
+    if (msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     photo::throw_damaged(message_.data());
   }
 
@@ -63,12 +73,9 @@ struct Owned : Codec {
   Owned& operator=(const Owned&) = delete;
 };
 
-/// A small file of many progressive scans can take hours.
 void limit_scans(j_common_ptr codec) {
-  constexpr int kMostScans = 500;
   if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number <= kMostScans) return;
-  codec->err->msg_code = JERR_BAD_PROG_SCRIPT;
-  codec->err->msg_parm.i[0] = kMostScans;
+  codec->err->msg_code = kTooManyScans;
   Trap::leave(codec);
 }
 

@@ -1,12 +1,12 @@
 #include "photo/read_photo.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <locale>
 #include <memory>
 #include <system_error>
 
@@ -58,7 +58,9 @@ cv::Mat decode(const std::filesystem::path& path) {
   if (!file) throw_unreadable();
   std::string bytes;
   fill(file.get(), kHeadBytes, bytes);
-  if (bytes.starts_with("II*\0"sv) || bytes.starts_with("MM\0*"sv)) return photo::decode_tiff(path);
+  for (const std::string_view tiff : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (bytes.starts_with(tiff)) return photo::decode_tiff(path);
+  }
   const Decoder decoder = decoder_for(bytes);
   std::error_code is_pipe;
   if (const uintmax_t size = std::filesystem::file_size(path, is_pipe); !is_pipe) {
@@ -85,9 +87,10 @@ bool named_as_photo(const std::filesystem::path& path) {
   constexpr std::array kEndings = {".jpg", ".jpeg", ".jpe",  ".jfif", ".png", ".webp",
                                    ".tif", ".tiff", ".bmp",  ".gif",  ".pgm", ".ppm",
                                    ".pnm", ".heic", ".heif", ".avif"};
-  const std::string ending = path.extension();
-  return std::ranges::any_of(
-      kEndings, [&](const char* known) { return strcasecmp(known, ending.c_str()) == 0; });
+  std::string ending = path.extension();
+  // Not by the host's locale: in a Turkish one, the I of .TIF is no capital i.
+  for (char& letter : ending) letter = std::tolower(letter, std::locale::classic());
+  return std::ranges::count(kEndings, ending) > 0;
 }
 
 }  // namespace agelens

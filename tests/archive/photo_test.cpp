@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <tiffio.h>
 #include <zlib.h>
 
 #include <opencv2/imgcodecs.hpp>
@@ -78,6 +79,74 @@ TEST_F(Photos, EveryFormatGivesTheSameGrey) {
   cv::imwrite("progressive.jpg", grey(), {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
   std::filesystem::rename("progressive.jpg", "misnamed.PNG");
   EXPECT_LT(difference(read_photo("misnamed.PNG"), grey()), 1.5);
+}
+
+TEST_F(Photos, EveryDepthAndLayoutThatFfmpegWritesGivesTheSameGrey) {
+  cv::imwrite("p.png", picture());
+  std::string outputs = "-i p.png -flags +ildct interlaced.png -lossless 1 lossless.webp";
+  Names names = {"interlaced.png", "lossless.webp"};
+  for (const std::string name :
+       {"gray.png", "gray16be.png", "ya8.png", "ya16be.png", "rgba64be.png", "pal8.png",
+        "gray16le.tif", "ya8.tif", "rgba64le.tif", "pal8.tif", "yuvj444p.jpg", "yuvj422p.jpg",
+        "gray.bmp", "rgb565le.bmp", "bgra.bmp", "pal8.bmp", "pal8.gif", "gray.pgm"}) {
+    outputs += fmt::format(" -pix_fmt {} {}", name.substr(0, name.find('.')), name);
+    names.insert(name);
+  }
+  ffmpeg(outputs);
+  for (const std::string& name : names) {
+    const double dither = name.starts_with("pal8") ? 12 : 3;
+    EXPECT_LT(difference(read_photo(name), grey()), dither) << name;
+  }
+}
+
+TEST_F(Photos, ATiffMayBeBigTurnedAndInInks) {
+  cv::Mat inks;
+  cv::cvtColor(picture(), inks, cv::COLOR_BGR2RGBA);
+  cv::rotate(~inks, inks, cv::ROTATE_90_COUNTERCLOCKWISE);
+  for (const char* mode : {"w", "wb", "w8"}) {
+    TIFF* file = TIFFOpen("p.tif", mode);
+    for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, inks.cols),
+                                     {TIFFTAG_IMAGELENGTH, inks.rows},
+                                     {TIFFTAG_SAMPLESPERPIXEL, 4},
+                                     {TIFFTAG_BITSPERSAMPLE, 8},
+                                     {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_SEPARATED},
+                                     {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+                                     {TIFFTAG_ORIENTATION, ORIENTATION_RIGHTTOP}}) {
+      TIFFSetField(file, tag, value);
+    }
+    for (int y = 0; y < inks.rows; ++y) TIFFWriteScanline(file, inks.ptr(y), y, 0);
+    TIFFClose(file);
+    EXPECT_LT(difference(read_photo("p.tif"), grey()), 1.5) << mode;
+  }
+}
+
+TEST_F(Photos, AnOrientationMayBeLittleEndianAndLong) {
+  const std::string block =
+      "Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x04\0\x01\0\0\0\x06\0\0\0\0\0\0\0"s;
+  const std::string marker = "\xFF\xE1" + big_endian(block.size() + 2).substr(2) + block;
+  EXPECT_EQ(decode_jpeg(encode_jpeg(grey(), 95).insert(2, marker)).size(), cv::Size(48, 64));
+}
+
+TEST_F(Photos, AreKnownByTheirEndingInAnyLocale) {
+  must("localedef -i tr_TR -f ISO-8859-9 ./tr_TR");
+  setenv("LOCPATH", std::filesystem::current_path().c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+  const locale_t turkish = newlocale(LC_CTYPE_MASK, "tr_TR", nullptr);
+  unsetenv("LOCPATH");  // NOLINT(concurrency-mt-unsafe)
+  ASSERT_NE(turkish, nullptr);
+  const locale_t before = uselocale(turkish);
+  EXPECT_TRUE(named_as_photo("A.TIF"));
+  EXPECT_FALSE(named_as_photo("A.AVI"));
+  freelocale(uselocale(before));
+}
+
+TEST_F(Photos, AJpegOfEndlessScansIsRefused) {
+  cv::imwrite("p.jpg", grey(), {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
+  std::string bytes = read_file("p.jpg");
+  const size_t first = bytes.find("\xFF\xDA");
+  const std::string scan = bytes.substr(first, bytes.find("\xFF\xC4", first) - first);
+  for (int i = 0; i < 500; ++i) bytes.insert(first, scan);
+  write_file("p.jpg", bytes);
+  EXPECT_EQ(fault_of("p.jpg"), "p.jpg: has more than the limit of 500 progressive scans");
 }
 
 TEST_F(Photos, WhatIsTransparentIsGrey) {
