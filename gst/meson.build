@@ -4,7 +4,8 @@ agemeta_dep = declare_dependency(
   include_directories: '.',
   dependencies: agemeta_needs,
   link_with: static_library('agemeta',
-    'meta/age_meta.cpp', 'meta/event_message.cpp', 'meta/fields.cpp', 'meta/regions.cpp',
+    'meta/age_meta.cpp', 'meta/event_message.cpp', 'meta/fields.cpp',
+    'meta/record_structure.cpp', 'meta/regions.cpp',
     dependencies: agemeta_needs))
 
 analytics = dependency('gstreamer-analytics-1.0', required: false)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detect/still_detector.hpp"
 #include "elements/mask_query.hpp"
 #include "image/square_pixels.hpp"
 #include "meta/owned.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 /// Seconds for which GAP-flagged buffers are taken on trust.
 constexpr double kLongestRepeat = 1;
-constexpr size_t kMostAdopted = 1024;
 
 /// Gives each face's track id to the region that it came from, and makes the others doubtful.
 void claim_regions(std::vector<Region*> regions, FrameRecord& record) {
@@ -96,17 +96,20 @@ void Analyser::remember(FrameRecord record, const Moment& moment) {
 std::optional<FrameRecord> Annotator::adopt(Frame& frame, const Moment& moment) {
   const FaceRegions regions(frame.buffer());
   FrameRecord record = begin_record(frame, moment);
-  if (!follower_ && regions.all().empty()) {
-    // There may be no detector at all, and then "nobody there" would lift the masks.
-    return is_masked_downstream(element()) ? std::nullopt : std::optional(record);
+  const bool no_detector_yet = !follower_ && regions.all().empty();
+  // A record would lift the masks from all but its faces. Without a detector, nobody has looked.
+  // Behind ours, a flip or crop has dropped its record, and the regions lack the doubtful boxes.
+  if (is_masked_downstream(element()) && (no_detector_yet || is_searched_upstream(element()))) {
+    return std::nullopt;
   }
+  if (no_detector_yet) return record;
   if (!follower_) follower_ = std::make_unique<Follower>();
   if (moment.jumped) follower_->reset();
 
   // As `doubtful`, the boxes are brought into square pixels with the record.
   for (const Region* region : regions.all()) {
     const cv::Rect2f box = box_of(*region) & cv::Rect2f({}, frame.size());
-    if (!box.empty() && record.doubtful.size() < kMostAdopted) record.doubtful.push_back(box);
+    if (!box.empty() && record.doubtful.size() < kMaxFaces) record.doubtful.push_back(box);
   }
   in_square_pixels(frame, record, [&](const Luma& luma) {
     follower_->adopt(luma, std::exchange(record.doubtful, {}), record);

@@ -4,20 +4,20 @@
 //   gst-launch-1.0 filesrc location=clip.mp4 ! decodebin ! agefacedetect ! ageoverlay !
 //       videoconvert ! autovideosink
 
+#include "detect/still_detector.hpp"
 #include "elements/analyser.hpp"
 #include "elements/mask_query.hpp"
 #include "elements/types.hpp"
+#include "image/square_pixels.hpp"
 #include "zones/zoner.hpp"
 
 namespace agelens {
 namespace {
 
-/// A face that is too small to age can still be recognised, so above 1080p the default size stops
-/// growing with the frame.
-FollowSettings for_masking(FollowSettings settings, const Luma& frame) {
-  settings.interval = 1;
-  if (settings.min_size == 0 && frame.height > 1080) settings.min_size = 40;
-  return settings;
+/// Near the limit of faces, some may have been passed over, so any place may hold one.
+void doubt_a_throng(FrameRecord& record) {
+  if (record.faces.size() + record.doubtful.size() < kMaxFaces * 9 / 10) return;
+  record.doubtful = {cv::Rect2f(0, 0, record.width, record.height)};
 }
 
 class FaceDetect : public Analyser {
@@ -32,6 +32,12 @@ class FaceDetect : public Analyser {
     zones_ = parse_zones(settings.text("zones"));
   }
 
+  void prepare(const GstVideoInfo& video) override {
+    const cv::Size frame(video.width, video.height);
+    const cv::Size square = square_size(frame, static_cast<double>(video.par_n) / video.par_d);
+    follower_.prepare(square, settings_for(frame, square, is_masked_downstream(element())));
+  }
+
   void process(Frame& frame, const Moment& moment) override {
     if (moment.jumped) interrupt(EndReason::kRestart);
     FrameRecord record = begin_record(frame, moment);
@@ -43,11 +49,10 @@ class FaceDetect : public Analyser {
       return attach(frame, record);
     }
     in_square_pixels(frame, record, [&](const Luma& luma) {
-      FollowSettings settings = settings_;
-      settings.min_size *= static_cast<float>(luma.height) / frame.size().height;
-      follower_.follow(luma, masked ? for_masking(settings, luma) : settings, record);
+      follower_.follow(luma, settings_for(frame.size(), luma.size(), masked), record);
     });
     zoner_.place(zones_, record);
+    doubt_a_throng(record);
     attach(frame, record);
     remember(std::move(record), moment);
   }
@@ -64,6 +69,18 @@ class FaceDetect : public Analyser {
   }
 
  private:
+  /// `square` is the frame's size in square pixels, in which the follower works.
+  [[nodiscard]] FollowSettings settings_for(cv::Size frame, cv::Size square, bool masked) const {
+    FollowSettings settings = settings_;
+    settings.min_size *= static_cast<float>(square.height) / frame.height;
+    if (!masked) return settings;
+    settings.interval = 1;
+    // A face that is too small to age can still be recognised, so above 1080p the default size
+    // stops growing with the frame.
+    if (settings.min_size == 0 && square.height > 1080) settings.min_size = 40;
+    return settings;
+  }
+
   Follower follower_;
   FollowSettings settings_;
   std::vector<Zone> zones_;
@@ -111,7 +128,8 @@ ElementType face_detect_type() {
       .stats_description =
           "Totals since the start: frames; tracks; the area searched, in whole frames; looks at "
           "single faces; looks deferred to bound a frame's cost",
-      .make = make_stage<FaceDetect>};
+      .make = make_stage<FaceDetect>,
+      .answer = [](GstQuery* query, const Settings&) { return confirm_searching(query); }};
 }
 
 }  // namespace agelens

@@ -64,6 +64,7 @@ class Overlay : public Stage {
                  "ageoverlay, and after anything that crops or turns the picture");
   }
 
+  PossibleMasker announced_;
   Masking masking_ = Masking::kNone;
   bool sink_draws_ = false;
   Labeller labeller_;

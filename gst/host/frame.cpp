@@ -8,6 +8,8 @@ namespace agelens {
 namespace {
 
 bool has_limited_range(const GstVideoInfo& info) {
+  // Caps can name a matrix and no range. Video that does not say is limited.
+  if (info.colorimetry.range == GST_VIDEO_COLOR_RANGE_UNKNOWN) return GST_VIDEO_INFO_IS_YUV(&info);
   return info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
 }
 
@@ -19,8 +21,9 @@ int at_most_a_side(guint value) {
 
 GstCaps* frame_caps() {
   GstCaps* caps = gst_caps_from_string(GST_VIDEO_CAPS_MAKE(
-      "{ I420, YV12, NV12, NV21, Y42B, Y444, Y41B, NV16, NV24, YUY2, UYVY, YVYU, "
-      "I420_10LE, I422_10LE, Y444_10LE, I420_12LE, P010_10LE, "
+      "{ I420, YV12, NV12, NV21, Y42B, Y444, Y41B, NV16, NV61, NV24, A420, YUY2, UYVY, YVYU, "
+      "I420_10LE, I422_10LE, Y444_10LE, A444_10LE, P010_10LE, "
+      "I420_12LE, I422_12LE, Y444_12LE, P012_LE, P016_LE, "
       "RGB, BGR, RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, GRAY8, GRAY16_LE }"));
   gst_caps_set_simple(caps, "width", GST_TYPE_INT_RANGE, 1, kMaxSide, "height", GST_TYPE_INT_RANGE,
                       1, kMaxSide, nullptr);

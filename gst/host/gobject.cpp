@@ -80,7 +80,7 @@ gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery*
 
 gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   bool answered = false;
-  if (direction == GST_PAD_SINK && GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM) {
     guarded(self, [&](Host& host) { answered = host.answer(query); });
   }
   return answered || parent_class()->query(self, direction, query);

@@ -81,9 +81,11 @@ void Host::stop() {
 }
 
 void Host::set_caps(GstCaps* caps) {
-  if (gst_video_info_from_caps(&info_, caps)) return;
-  info_ = {};
-  throw Error("the video's caps are incomplete");
+  if (!gst_video_info_from_caps(&info_, caps)) {
+    info_ = {};
+    throw Error("the video's caps are incomplete");
+  }
+  if (stage_) stage_->prepare(info_);
 }
 
 void Host::allocated(GstQuery* query) {

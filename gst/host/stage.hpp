@@ -26,6 +26,8 @@ class Stage {
 
   /// Called after construction, and before a frame if a live property has changed.
   virtual void configure(const Settings& /*settings*/) {}
+  /// Frames like this will follow. Slow work that is done now does not delay the first.
+  virtual void prepare(const GstVideoInfo& /*video*/) {}
   /// The buffer is writable, though its pixels may be shared.
   virtual void process(Frame& frame, const Moment& moment) = 0;
   /// Every track is over: the stream has ended, been flushed, replaced or silent, or is stopping.
@@ -53,7 +55,7 @@ struct ElementType {
   std::vector<const char*> counters;
   const char* stats_description;
   std::unique_ptr<Stage> (*make)(GstElement* element, const Settings& settings);
-  /// Unless null, answers a custom query from upstream, on any thread. Returns whether it did.
+  /// Unless null, answers another element's custom query, on any thread. Returns whether it did.
   bool (*answer)(GstQuery* query, const Settings& settings) = nullptr;
   /// Unless null, the name and caps of a second source pad that can be requested.
   const char* side_pad = nullptr;

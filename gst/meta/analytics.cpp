@@ -4,6 +4,7 @@
 
 #include <gst/analytics/analytics.h>
 
+#include "meta/regions.hpp"
 #include "record/geometry.hpp"
 
 namespace agelens {
@@ -11,11 +12,6 @@ namespace {
 
 constexpr float kIntervalLevel = 0.9F;
 constexpr auto kRelated = GST_ANALYTICS_REL_TYPE_RELATE_TO;
-
-GQuark face_quark() {
-  static const GQuark quark = g_quark_from_string("face");
-  return quark;
-}
 
 void relate(const GstAnalyticsMtd& a, const GstAnalyticsMtd& b) {
   gst_analytics_relation_meta_set_relation(a.meta, kRelated, a.id, b.id);

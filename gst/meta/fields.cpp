@@ -201,6 +201,11 @@ FieldReader FieldReader::child(Key name) const {
 std::vector<float> FieldReader::coordinates(Key name) const {
   return as_list<float>(field(structure_, name), as_coordinate);
 }
+void FieldReader::read_coordinates(Key name, std::span<float> out) const {
+  const GValue* list = typed(field(structure_, name), GST_TYPE_ARRAY);
+  require(gst_value_array_get_size(list) == out.size());
+  for (guint i = 0; i < out.size(); ++i) out[i] = as_coordinate(gst_value_array_get_value(list, i));
+}
 std::vector<uint64_t> FieldReader::ids(Key name) const {
   return as_list<uint64_t>(field(structure_, name), as_id);
 }

@@ -88,6 +88,8 @@ class FieldReader {
   [[nodiscard]] FieldReader child(Key name) const;
   /// Positions in or near a frame.
   [[nodiscard]] std::vector<float> coordinates(Key name) const;
+  /// The same, for a list that must fill `out` exactly.
+  void read_coordinates(Key name, std::span<float> out) const;
   [[nodiscard]] std::vector<uint64_t> ids(Key name) const;
   [[nodiscard]] std::vector<std::string> texts(Key name) const;
   [[nodiscard]] std::vector<FieldReader> children(Key name) const;

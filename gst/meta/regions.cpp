@@ -3,14 +3,11 @@
 #include <algorithm>
 
 namespace agelens {
-namespace {
 
 GQuark face_quark() {
   static const GQuark quark = g_quark_from_string("face");
   return quark;
 }
-
-}  // namespace
 
 cv::Rect2f box_of(const Region& region) {
   return cv::Rect(static_cast<int>(region.x), static_cast<int>(region.y),
@@ -24,7 +21,10 @@ FaceRegions::FaceRegions(GstBuffer* buffer) {
     auto* region = reinterpret_cast<Region*>(meta);
     if (region->roi_type == face_quark()) regions_.push_back(region);
   }
-  std::ranges::stable_sort(regions_, {}, &Region::id);
+  // Ours are in order already, and sorting allocates.
+  if (!std::ranges::is_sorted(regions_, {}, &Region::id)) {
+    std::ranges::stable_sort(regions_, {}, &Region::id);
+  }
 }
 
 Region* FaceRegions::find(TrackId track, const cv::Rect2f& box) const {

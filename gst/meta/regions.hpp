@@ -10,6 +10,9 @@ namespace agelens {
 
 using Region = GstVideoRegionOfInterestMeta;
 
+/// The type of a face's region.
+GQuark face_quark();
+
 /// The id that a track's region has.
 inline int region_id(TrackId track) {
   return static_cast<int>(track & G_MAXINT);

@@ -21,6 +21,11 @@ cv::Rect whole_pixels(const cv::Rect2f& box, cv::Size frame) {
           round_within(box.br().y, top + 1, frame.height) - top};
 }
 
+bool differs(const cv::Rect2f& a, const cv::Rect2f& b, float slack) {
+  return std::max({std::abs(a.x - b.x), std::abs(a.y - b.y), std::abs(a.width - b.width),
+                   std::abs(a.height - b.height)}) > slack;
+}
+
 void rescale(FrameRecord& record, cv::Size size) {
   if (size == cv::Size(record.width, record.height)) return;
   const float across = static_cast<float>(size.width) / record.width;

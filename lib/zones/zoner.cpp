@@ -17,10 +17,12 @@ void Zoner::place(const std::vector<Zone>& zones, FrameRecord& record) {
     size_ = size;
     inside_.clear();
     outlines_.clear();
+    bounds_.clear();
     for (const Zone& zone : zones) {
       for (cv::Point2f& corner : outlines_.emplace_back(zone.polygon)) {
         corner = {corner.x * size.width, corner.y * size.height};
       }
+      bounds_.emplace_back(cv::boundingRect(outlines_.back()));
     }
   }
   if (zones.empty()) return;
@@ -34,10 +36,13 @@ void Zoner::place(const std::vector<Zone>& zones, FrameRecord& record) {
     std::vector<bool>& inside = inside_[face.track];
     inside.resize(zones.size());
     face.zones.clear();
+    const cv::Point2f centre = centre_of(face.box);
     bool excluded = false;
     for (size_t i = 0; i < zones.size(); ++i) {
-      const double depth = cv::pointPolygonTest(outlines_[i], centre_of(face.box), true);
-      inside[i] = depth >= (inside[i] ? -kLeavingMargin * size_of(face.box) : 0);
+      const float margin = inside[i] ? kLeavingMargin * size_of(face.box) : 0;
+      // Most zones are far from a face, and their corners need not be walked.
+      inside[i] = (inside[i] || bounds_[i].contains(centre)) &&
+                  cv::pointPolygonTest(outlines_[i], centre, true) >= -margin;
       if (!inside[i]) continue;
       excluded |= zones[i].excluded;
       if (std::ranges::count(face.zones, zones[i].name) == 0) face.zones.push_back(zones[i].name);

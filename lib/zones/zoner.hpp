@@ -22,6 +22,7 @@ class Zoner {
   std::vector<Zone> zones_;
   cv::Size size_;
   std::vector<std::vector<cv::Point2f>> outlines_;  ///< Of `zones_`, in pixels.
+  std::vector<cv::Rect2f> bounds_;                  ///< Of the outlines.
   std::map<TrackId, std::vector<bool>> inside_;     ///< For each of `zones_`.
 };
 

@@ -2,8 +2,6 @@
 
 #if __has_include(<gst/analytics/analytics.h>)
 
-#if __has_include(<gst/analytics/analytics.h>)
-
 #include <gst/analytics/analytics.h>
 #include <gtest/gtest.h>
 
@@ -78,9 +76,15 @@ TEST(Analytics, JoinsTheEntriesThatAreThereBehindAnotherDetector) {
   expect_mirror(out, 1);
 }
 
+TEST(Masks, BlankAFrameWhoseRegionsHaveOutlivedItsRecord) {
+  for (const char* change : {"videoflip video-direction=horiz", "videocrop left=20"}) {
+    Harness harness(kDetect + " ! " + change + " ! agefocus ! ageoverlay name=overlay mask=all");
+    for (int i = 0; i < 6; ++i) harness.push(harness.frame(scene()));
+    EXPECT_EQ(harness.stat("overlay", "blanked"), 6U) << change;
+  }
+}
+
 }  // namespace
 }  // namespace agelens::testing
-
-#endif
 
 #endif

@@ -37,6 +37,25 @@ TEST(Buffers, GiveFullRangeLumaInEveryFormat) {
   EXPECT_NEAR(grey_read_from(cv::Scalar::all(10), full), 10, 1);
 }
 
+TEST(Buffers, WhoseCapsNameNoRangeAreLimited) {
+  const Video limited{.format = "I420", .size = {8, 8}};
+  const Buffer buffer = buffer_of(cv::Mat::zeros(8, 8, CV_8U), limited);
+  const GstVideoInfo info = Video{"I420", limited.size, 25, ",colorimetry=0:3:5:1"}.info();
+  EXPECT_TRUE(Frame(buffer.get(), info).luma().limited_range);
+}
+
+TEST(Buffers, GiveTheSameAgeInEitherRangeAndWithAnyMatrix) {
+  const cv::Mat picture = tinted(scene());
+  const Age expected = age_of(only_face(Harness(kChain, {.format = "BGR"}).show(picture, 25)));
+  for (const char* format : {"I420", "YUY2", "P010_10LE"}) {
+    for (const std::string colours : {"1:4:0:0", "1:3:0:0", "2:3:0:0", "2:6:0:0"}) {
+      Harness harness(kChain, {.format = format, .more = ",colorimetry=" + colours});
+      EXPECT_NEAR(age_of(only_face(harness.show(picture, 25))).years, expected.years, 3)
+          << format << " " << colours;
+    }
+  }
+}
+
 TEST(Buffers, AreAcceptedInTheTestedFormatsOnly) {
   const Owned<GstCaps, gst_caps_unref> caps(frame_caps());
   const GValue* formats = gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), "format");
@@ -112,6 +131,44 @@ TEST(Buffers, WithPaddingGiveWhatPackedOnesDo) {
     return to_json(record);
   };
   EXPECT_EQ(result(padded), result(packed));
+}
+
+/// As hardware decoders give them: each plane in a memory of its own, with rows of any length.
+TEST(Buffers, InSeparatePaddedPlanesAreReadInPlaceAndMaskedInEveryFormat) {
+  for (const char* format : kFormats) {
+    SCOPED_TRACE(format);
+    const Video video{.format = format, .size = {322, 242}};
+    const GstVideoInfo tight = video.info();
+    const Buffer packed = buffer_of(frame_with(video.size, {{160, 120}}), video);
+    GstVideoInfo loose = tight;
+    Buffer padded(gst_buffer_new());
+    for (guint plane = 0; plane < tight.finfo->n_planes; ++plane) {
+      loose.stride[plane] += 38;
+      loose.offset[plane] = gst_buffer_get_size(padded.get());
+      gst_buffer_append_memory(padded.get(),
+                               gst_allocator_alloc(nullptr, loose.stride[plane] * 256, nullptr));
+    }
+    gst_buffer_add_video_meta_full(padded.get(), GST_VIDEO_FRAME_FLAG_NONE, tight.finfo->format,
+                                   322, 242, tight.finfo->n_planes, loose.offset, loose.stride);
+    GstVideoFrame from;
+    GstVideoFrame to;
+    ASSERT_TRUE(gst_video_frame_map(&from, &tight, packed.get(), GST_MAP_READ));
+    ASSERT_TRUE(gst_video_frame_map(&to, &tight, padded.get(), GST_MAP_WRITE));
+    gst_video_frame_copy(&to, &from);
+    gst_video_frame_unmap(&from);
+    gst_video_frame_unmap(&to);
+
+    const auto masked = [&](Buffer buffer) {
+      Harness harness(kDetect + " ! ageoverlay mask=all", video);
+      return harness.push(std::move(buffer));
+    };
+    const Buffer out = masked(std::move(padded));
+    EXPECT_EQ(gst_buffer_n_memory(out.get()), tight.finfo->n_planes);
+    const cv::Mat picture = picture_of(out.get(), video);
+    const Buffer expected = masked(Buffer(gst_buffer_copy(packed.get())));
+    EXPECT_EQ(cv::norm(picture, picture_of(expected.get(), video)), 0);
+    EXPECT_NEAR(picture.at<cv::Vec3b>(120, 160)[1], 96, 3);
+  }
 }
 
 /// The scene at 200, 100 in a larger frame that holds a second face.
@@ -198,6 +255,20 @@ TEST(Buffers, WithPixelsThatAreNotSquareShowFacesInTheirTrueShape) {
     EXPECT_GT(overlap(box, expected.box), 0.8) << video.more;
     EXPECT_NEAR(age_of(face).years, age_of(expected).years, 5) << video.more;
   }
+}
+
+TEST(Buffers, ThatAreInterlacedShowAWalkingFaceAsOneTrack) {
+  Harness harness(kChain, {.format = "I420", .more = ",interlace-mode=interleaved"});
+  FrameRecord record;
+  for (int x = 70; x < 250; x += 6) {
+    cv::Mat combed = scene(x);
+    const cv::Mat later = scene(x + 3);
+    for (int y = 1; y < combed.rows; y += 2) later.row(y).copyTo(combed.row(y));
+    record = harness.show(combed);
+  }
+  const Age sharp = age_of(only_face(Harness().show(scene(), 25)));
+  EXPECT_NEAR(age_of(only_face(record)).years, sharp.years, 8);
+  EXPECT_EQ(harness.messages().lives(), "new");
 }
 
 TEST(Buffers, FromAPhoneAreReadOnceTurnedUpright) {

@@ -17,8 +17,17 @@
 #include "scenes.hpp"
 #include "support/support.hpp"
 
+extern "C" [[gnu::weak]] size_t __sanitizer_get_current_allocated_bytes();
+
 namespace agelens::testing {
 namespace {
+
+/// A sanitizer has a heap of its own, of which mallinfo knows nothing.
+int64_t heap_in_use() {
+  return static_cast<int64_t>(__sanitizer_get_current_allocated_bytes != nullptr
+                                  ? __sanitizer_get_current_allocated_bytes()
+                                  : mallinfo2().uordblks + mallinfo2().hblkhd);
+}
 
 cv::Mat noisy(const cv::Mat& picture, cv::RNG& random, double deviation) {
   cv::Mat noise(picture.size(), CV_16S);
@@ -52,25 +61,30 @@ TEST(Field, AnAgeHoldsStillUnderNoiseAndJitter) {
   EXPECT_EQ(harness.messages().lives(), "new");
 }
 
-TEST(Field, AFastFaceAtFiveFramesASecondKeepsItsIdThroughTwoHiddenFrames) {
-  Harness harness(kChain, {.size = {640, 240}, .fps = 5});
+class AtAnyRate : public ::testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(Field, AtAnyRate, ::testing::Values(2, 3, 5, 8, 12, 30, 60));
+
+/// It moves half its width a frame, but no faster than a run.
+TEST_P(AtAnyRate, AFastFaceKeepsItsIdThroughTwoHiddenFrames) {
+  const int step = std::min(30, 360 / GetParam());
+  Harness harness(kChain, {.size = {640, 240}, .fps = GetParam()});
   int samples = 0;
   for (int i = 0; i < 16; ++i) {
     const bool hidden = i == 7 || i == 8;
     const FrameRecord record =
-        harness.show(frame_with({640, 240}, {{hidden ? -200 : 70 + 30 * i, 120}}));
-    if (hidden || i < 2) continue;
+        harness.show(frame_with({640, 240}, {{hidden ? -200 : 70 + step * i, 120}}));
+    if (hidden || i < 2 + GetParam() / 6) continue;
     EXPECT_GE(age_of(only_face(record)).samples, samples);
     samples = age_of(only_face(record)).samples;
   }
   EXPECT_EQ(harness.messages().lives(), "new");
 }
 
-TEST(Field, AFaceHiddenForTwoSecondsIsOneTrack) {
-  Harness harness;
-  harness.show(scene(), 25);
-  harness.show(empty_scene(), 50);
-  EXPECT_TRUE(only_face(harness.show(scene(), 10)).age);
+TEST_P(AtAnyRate, AFaceHiddenForTwoSecondsIsOneTrack) {
+  Harness harness(kChain, {.fps = GetParam()});
+  harness.show(scene(), 2 * GetParam());
+  harness.show(empty_scene(), 2 * GetParam());
+  EXPECT_TRUE(only_face(harness.show(scene(), GetParam())).age);
   EXPECT_EQ(harness.messages().lives(), "new");
 }
 
@@ -126,9 +140,6 @@ TEST(Field, RebuildingOnePipelineLeavesAnotherWithTheSameModelsUnchanged) {
 /// Bytes that the heap has grown by between the first quarter of the run and its end, with a new
 /// face every ten frames.
 int64_t heap_growth(int frames, int frames_a_pipeline) {
-  const auto in_use = [] {
-    return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
-  };
   const Video video{.size = {320, 140}, .fps = 2};
   const std::array pictures{frame_with(video.size, {{60, 70}}),
                             frame_with(video.size, {{260, 70}})};
@@ -143,7 +154,7 @@ int64_t heap_growth(int frames, int frames_a_pipeline) {
     gst_element_set_bus(harness.raw()->element, nullptr);
     for (int i = 0; i < frames_a_pipeline; i += 10, done += 10)
       harness.show(pictures.at(i / 10 % 2), 10);
-    last = in_use();
+    last = heap_in_use();
     if (done <= frames / 4) warm = last;
     tracks += harness.stat("detect", "tracks");
   }
@@ -167,15 +178,40 @@ TEST(Field, EndedTracksAreFreedWithinOnePipeline) {
   gst_element_set_bus(harness.raw()->element, nullptr);
   const Buffer picture = buffer_of(scene(), {});
   FrameRecord record = record_with({scene_box()});
-  size_t warm = 0;
+  int64_t warm = 0;
   for (TrackId track = 1; track <= 1'000; ++track) {
     record.live = {record.faces[0].track = track};
     Buffer buffer = harness.stamped(Buffer(gst_buffer_copy(picture.get())));
     write_record(buffer.get(), record);
     harness.push(std::move(buffer));
-    if (track == 200) warm = mallinfo2().uordblks;
+    if (track == 200) warm = heap_in_use();
   }
-  EXPECT_LT(mallinfo2().uordblks, warm + 16'000);  // 20 bytes a track.
+  EXPECT_LT(heap_in_use(), warm + 16'000);  // 20 bytes a track.
+}
+
+TEST(Field, NinetyDaysOfReconnectsLeaveNothingBehind) {
+  constexpr int kReconnects = 10'000;
+  Harness harness("agefocus ! ageestimate name=estimate min-quality=1 ! agepublish name=publish");
+  gst_element_set_bus(harness.raw()->element, nullptr);
+  const Buffer picture = buffer_of(scene(), {});
+  FrameRecord record = record_with({scene_box()});
+  int64_t warm = 0;
+  for (int i = 0; i < kReconnects; ++i) {
+    record.clock = i * (90.0 * 86'400 / kReconnects);
+    record.live = {record.faces[0].track = i + 1};
+    harness.set_time(record.clock);
+    harness.send(gst_event_new_stream_start(std::to_string(i).c_str()));
+    Buffer buffer = harness.stamped(Buffer(gst_buffer_copy(picture.get())));
+    write_record(buffer.get(), record);
+    harness.push(std::move(buffer));
+    while (GstEvent* event = gst_harness_try_pull_event(harness.raw())) gst_event_unref(event);
+    if (i == kReconnects / 5) warm = heap_in_use();
+  }
+  EXPECT_LT(heap_in_use(), warm + 64'000);
+  harness.send(gst_event_new_eos());
+  for (const char* name : {"estimate", "publish"}) {
+    EXPECT_EQ(harness.stat(name, "events"), 2U * kReconnects);
+  }
 }
 
 TEST(Field, TwoHundredFacesIn4kAreDeferredAndCountedButAllMasked) {

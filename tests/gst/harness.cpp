@@ -103,6 +103,7 @@ Buffer buffer_of(const cv::Mat& picture, const Video& video) {
   GstVideoInfo plain;
   const Buffer source = view(continuous, plain);
   plain.fps_n = info.fps_n;
+  plain.interlace_mode = info.interlace_mode;
   convert(source.get(), plain, buffer.get(), info);
   return buffer;
 }

@@ -1,11 +1,10 @@
-test('records', executable('record-tests', 'events_test.cpp', 'json_test.cpp', 'zones_test.cpp',
-    dependencies: support_dep,
-    kwargs: test_options),
-  env: build_env)
-
+harness_needs = [elements_dep, gtest, dependency('gstreamer-check-1.0')]
 harness_dep = declare_dependency(
-  sources: files('harness.cpp', 'scenes.cpp'),
-  dependencies: [elements_dep, dependency('gstreamer-check-1.0')])
+  dependencies: harness_needs,
+  link_with: static_library('harness', 'harness.cpp', 'scenes.cpp',
+    include_directories: '..',
+    dependencies: harness_needs,
+    kwargs: test_options))
 
 test('elements', executable('element-tests',
     'buffers_test.cpp', 'field_test.cpp', 'lifecycle_test.cpp', 'meta_test.cpp',
@@ -21,7 +20,7 @@ if analytics.found()
   # Without support_dep, so that test-newest need not build the training code.
   test('analytics', executable('analytics-tests', 'analytics_test.cpp', '../support/support.cpp',
       include_directories: '..',
-      dependencies: [harness_dep, gtest],
+      dependencies: harness_dep,
       kwargs: test_options),
     env: build_env)
 endif

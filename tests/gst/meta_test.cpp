@@ -320,8 +320,8 @@ TEST(ForeignRegions, FromGStreamersFacedetectGetAnAge) {
 }
 
 TEST(Meta, IsReadableFromPython) {
-  const Outcome outcome =
-      run({"/usr/bin/python3", source_dir() / "tests/gst/read_meta.py", kHelloClip});
+  const Outcome outcome = run({"sh", "-c", R"($AGELENS_HOST /usr/bin/python3 "$0" "$1")",
+                               source_dir() / "tests/gst/read_meta.py", kHelloClip});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const size_t newline = outcome.out.find('\n');
   EXPECT_TRUE(only_face(frame_from_json(outcome.out.substr(0, newline))).age);

@@ -163,8 +163,6 @@ TEST(Masks, BlankAFrameThatNobodyHasSearched) {
   for (const std::string before :
        {"", "ageestimate ! ", "agefacedetect ! videoflip video-direction=horiz ! ",
         "agefacedetect ! videoflip video-direction=horiz ! agefocus ! "}) {
-    // From 1.28 on, regions survive a flip, and agefocus takes them for another detector's.
-    if (GST_CHECK_VERSION(1, 28, 0) && before.ends_with("agefocus ! ")) continue;
     Harness harness(before + "ageoverlay name=overlay mask=under-limit");
     for (int i = 0; i < 2; ++i)
       EXPECT_EQ(cv::norm(grey_of(harness.push(harness.frame(scene())))), 0) << before;
@@ -174,6 +172,51 @@ TEST(Masks, BlankAFrameThatNobodyHasSearched) {
   }
   Harness harness("ageoverlay mask=all");
   EXPECT_EQ(cv::norm(grey_of(overlaid(harness, scene(), {.width = 640, .height = 480}))), 0);
+}
+
+/// From GStreamer 1.28 on, `videoflip`, `videocrop` and `compositor` do this.
+TEST(Masks, BlankAFrameThatLostItsRecordButKeptItsRegions) {
+  Harness harness(kDetect + " ! identity name=thief ! queue ! agefocus ! ageoverlay mask=all");
+  const GstPadProbeCallback steal = [](GstPad*, GstPadProbeInfo* info, gpointer) {
+    GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+    gst_buffer_remove_meta(buffer, &gst_buffer_get_custom_meta(buffer, kAgeMetaName)->meta);
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(GST_PAD(harness.element("thief")->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER,
+                    steal, nullptr, nullptr);
+  Buffer out;
+  for (int i = 0; i < 6; ++i) {
+    gst_harness_push(harness.raw(), harness.frame(scene()).release());
+    out.reset(gst_harness_pull(harness.raw()));
+    EXPECT_EQ(cv::norm(grey_of(out)), 0) << i;
+  }
+  EXPECT_NE(gst_buffer_get_meta(out.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE), nullptr);
+}
+
+TEST(Masks, CoverAnotherDetectorsFacesAlsoPastTheLimit) {
+  const Video video{.size = {1280, 1024}};
+  Harness harness("agefocus ! ageoverlay mask=all", video);
+  Buffer buffer = harness.frame(cv::Mat::zeros(video.size, CV_8U));
+  for (int i = 0; i < 40 * 32; ++i) {
+    gst_buffer_add_video_region_of_interest_meta(buffer.get(), "face", i % 40 * 32 + 3,
+                                                 i / 40 * 32 + 3, 26, 26);
+  }
+  const Buffer out = harness.push(std::move(buffer));
+  EXPECT_EQ(record_of(out).faces.size(), kMaxFaces);
+  EXPECT_TRUE(is_covered(grey_of(out, video), cv::Rect({}, video.size)));
+}
+
+TEST(Masks, CoverAllOfAFrameWithMoreFacesThanAreFollowed) {
+  std::vector<cv::Point> centres(40 * 30);
+  for (int i = 0; cv::Point & centre : centres) {
+    centre = {30 + i % 40 * 60, 35 + i / 40 * 70};
+    ++i;
+  }
+  const Video video{.size = {2400, 2300}};
+  Harness harness("agefacedetect min-size=30 ! ageoverlay mask=all", video);
+  const Buffer out = harness.push(harness.frame(frame_with(video.size, centres, 0.5)));
+  EXPECT_LE(record_of(out).faces.size(), kMaxFaces);
+  EXPECT_TRUE(is_covered(grey_of(out, video), cv::Rect({}, video.size)));
 }
 
 TEST(Masks, CoverAFaceThatShowsForThreeFramesWhateverTheInterval) {

@@ -221,6 +221,33 @@ TEST(Mqtt, CarriesEveryEventUnderItsSourcesTopic) {
   EXPECT_TRUE(subscriber.sees("shop/up", "offline"));
 }
 
+TEST(Mqtt, SendsOverTlsOnlyToABrokerThatItsAuthorityVouchesFor) {
+  const Scratch scratch;
+  make_certificate(scratch / "own");
+  make_certificate(scratch / "other");
+  const std::string stem = scratch / "own";
+  const int plain_port = reserve_port();
+  const Mosquitto broker("certfile " + stem + ".crt\nkeyfile " + stem + ".key\nlistener " +
+                         std::to_string(plain_port) + " 127.0.0.1");
+  const Subscriber subscriber(plain_port);
+  const auto publisher = [&](const std::string& topic, const std::string& authority) {
+    return "agepublish topic=" + topic + " address=mqtts://" + broker.address() + authority;
+  };
+  for (const std::string& authority :
+       {std::string(), " mqtt-ca-file=" + (scratch / "other.crt").string()}) {
+    Harness doubter(publisher("refused", authority));
+    ASSERT_TRUE(eventually([&] {
+      push_record(doubter, record_with({scene_box()}));
+      return !doubter.messages().warnings.empty();
+    }));
+    EXPECT_TRUE(holds(doubter.messages().warnings[0], "verify failed"));
+  }
+  Harness harness(publisher("trusted", " mqtt-ca-file=" + stem + ".crt"));
+  push_record(harness, record_with({scene_box()}));
+  EXPECT_TRUE(eventually([&] { return subscriber.payloads("trusted").size() == 1; }));
+  EXPECT_TRUE(subscriber.payloads("refused").empty());
+}
+
 TEST(Mqtt, LetsVideoFlowWithoutABrokerAndCatchesUp) {
   Mosquitto broker;
   broker.kill();

@@ -38,9 +38,10 @@ inline cv::Mat tinted(const cv::Mat& grey) {
 }
 
 inline constexpr std::array kFormats{
-    "I420",      "YV12", "NV12", "NV21",  "Y42B",      "Y444",      "Y41B",      "NV16",
-    "NV24",      "YUY2", "UYVY", "YVYU",  "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE",
-    "P010_10LE", "RGB",  "BGR",  "RGBx",  "BGRx",      "xRGB",      "xBGR",      "RGBA",
-    "BGRA",      "ARGB", "ABGR", "GRAY8", "GRAY16_LE"};
+    "I420", "YV12", "NV12",      "NV21",      "Y42B",      "Y444",      "Y41B",      "NV16",
+    "NV61", "A420", "A444_10LE", "I422_12LE", "Y444_12LE", "P012_LE",   "P016_LE",   "NV24",
+    "YUY2", "UYVY", "YVYU",      "I420_10LE", "I422_10LE", "Y444_10LE", "I420_12LE", "P010_10LE",
+    "RGB",  "BGR",  "RGBx",      "BGRx",      "xRGB",      "xBGR",      "RGBA",      "BGRA",
+    "ARGB", "ABGR", "GRAY8",     "GRAY16_LE"};
 
 }  // namespace agelens::testing
