@@ -11,6 +11,14 @@ add_project_arguments('-Wno-missing-field-initializers', '-fvisibility=hidden',
   '-DAGELENS_MODEL_DIR="@0@"'.format(get_option('prefix') / model_dir),
   language: 'cpp')
 
+# What `meson devenv` and the tests run in. Folders add to it.
+build_env = environment()
+
+sanitizer = get_option('b_sanitize')
+if sanitizer != 'none'
+  subdir('tests/sanitize')
+endif
+
 # Debian has opencv4.pc only in the package that pulls in every module, so take them one by one.
 opencv_headers = declare_dependency(compile_args: ['-isystem', get_option('opencv_headers')])
 opencv = {}
@@ -24,9 +32,6 @@ threads = dependency('threads')
 
 gst = [dependency('gstreamer-1.0', version: '>= 1.20'), dependency('gstreamer-base-1.0'),
   dependency('gstreamer-video-1.0')]
-
-# What `meson devenv` and the tests run in. Folders add to it.
-build_env = environment()
 
 subdir('lib')
 subdir('models')

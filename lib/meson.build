@@ -11,12 +11,17 @@ foreach folder : ['align', 'analyse', 'base', 'detect', 'draw', 'estimate', 'foc
   subdir(folder)
 endforeach
 
+# The rest of a sanitized build is not optimised, which compiles faster.
+lib_options = sanitizer == 'none' ? [] : ['optimization=1']
+
 core_dep = declare_dependency(
   include_directories: '.',
   dependencies: core_needs,
-  link_with: static_library('core', core_sources, dependencies: core_needs))
+  link_with: static_library('core', core_sources, dependencies: core_needs,
+    override_options: lib_options))
 
 learn_needs += core_dep
 learn_dep = declare_dependency(
   dependencies: learn_needs,
-  link_with: static_library('learn', learn_sources, dependencies: learn_needs))
+  link_with: static_library('learn', learn_sources, dependencies: learn_needs,
+    override_options: lib_options))

@@ -14,6 +14,6 @@ support_dep = declare_dependency(
     dependencies: support_needs,
     kwargs: test_options))
 
-foreach folder : ['core', 'watch', 'gst', 'api', 'archive', 'learn']
+foreach folder : ['core', 'record', 'watch', 'gst', 'api', 'archive', 'learn', 'fuzz', 'limits']
   subdir(folder)
 endforeach

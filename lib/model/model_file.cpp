@@ -115,11 +115,15 @@ ModelFile ModelFile::from_bytes(std::string_view bytes) {
   if (header.version == 0 || checksum(bytes) != header.checksum) {
     throw Error("the file is damaged: its checksum does not match");
   }
-  if (header.index_bytes > kMaxIndexBytes) throw Error("its index is too large");
+  if (header.index_bytes > kMaxIndexBytes) {
+    throw Error(fmt::format("its index is larger than the limit of {} MB", kMaxIndexBytes >> 20));
+  }
 
   try {
     const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-      if (depth > kMaxNesting) throw Error("its index is nested too deeply");
+      if (depth > kMaxNesting) {
+        throw Error(fmt::format("its index is nested more than {} deep", kMaxNesting));
+      }
       return true;
     };
     const auto index = nlohmann::json::parse(bytes.substr(0, header.index_bytes), shallow);

@@ -1,0 +1,22 @@
+if not sanitizer.contains('address')
+  subdir_done()
+endif
+
+fuzz = executable('fuzz',
+  'files.cpp', 'main.cpp', 'metas.cpp', 'models.cpp', 'mutate_model.cpp', '../learn/drawn_faces.cpp',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: [support_dep, harness_dep],
+  kwargs: test_options)
+
+# Each target's seeds and findings are replayed. `campaign` takes the names from these tests.
+foreach name : ['network', 'recipe-model', 'focus', 'gallery', 'recipe', 'zones', 'labels', 'records',
+                'photo', 'metas']
+  seeds = meson.current_build_dir() / 'seeds' / name
+  found = meson.current_source_dir() / 'found' / name
+  test('fuzz-' + name, fuzz,
+    args: ['--target=' + name, '--seed=' + seeds, '-runs=0', '-max_len=2000000', seeds] +
+          (import('fs').is_dir(found) ? [found] : []),
+    suite: 'fuzz',
+    env: build_env,
+    timeout: 120)
+endforeach

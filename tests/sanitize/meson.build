@@ -1,0 +1,44 @@
+# What a build with -Db_sanitize needs. `./run asan` and `./run tsan` set one up, with Clang.
+add_project_arguments('-gline-tables-only', '-fno-sanitize-recover=all', language: ['c', 'cpp'])
+here = meson.current_source_dir()
+out = meson.current_build_dir()
+
+# Reports go to files, so that one from a child process cannot pass unseen. `run` looks for them.
+common = 'abort_on_error=1:log_path=' + meson.project_build_root() / 'reports/report'
+if sanitizer == 'thread'
+  runtime = 'tsan'
+  # The libraries are not instrumented, so their own memory accesses cannot be judged.
+  build_env.set('TSAN_OPTIONS', common, 'ignore_noninstrumented_modules=1',
+    'suppressions=' + here / 'races.txt', separator: ':')
+  build_env.set('LD_PRELOAD',
+    shared_module('glib-locks', 'glib_locks.c',
+      c_args: '-fno-sanitize=thread',
+      dependencies: dependency('glib-2.0').partial_dependency(compile_args: true)).full_path())
+else
+  runtime = 'asan'
+  add_project_arguments('-D_GLIBCXX_ASSERTIONS',
+    '-fno-sanitize=null,object-size',  # AddressSanitizer finds the same faults.
+    '-fsanitize=fuzzer-no-link', '-fsanitize-coverage-ignorelist=' + here / 'unfuzzed.txt',
+    language: 'cpp')
+  build_env.set('ASAN_OPTIONS', common, 'quarantine_size_mb=32', separator: ':')
+  build_env.set('UBSAN_OPTIONS', common, 'print_stacktrace=1', separator: ':')
+  build_env.set('LSAN_OPTIONS', 'print_suppressions=0', 'suppressions=' + here / 'leaks.txt',
+    separator: ':')
+endif
+build_env.set('G_SLICE', 'always-malloc')
+
+# Other people's programs can load the plugin only after the sanitizer's runtime. These stand in for
+# them, and `$AGELENS_HOST PROGRAM` does the same for any.
+library = run_command(cpp.cmd_array(), '-print-file-name=libclang_rt.@0@-@1@.so'.format(runtime,
+  host_machine.cpu_family()), check: true).stdout().strip()
+scanner = dependency('gstreamer-1.0').get_variable('pluginscannerdir') / 'gst-plugin-scanner'
+foreach name, program : {'host': '', 'gst-plugin-scanner': scanner,
+                         'gst-launch-1.0': '/usr/bin/gst-launch-1.0',
+                         'gst-inspect-1.0': '/usr/bin/gst-inspect-1.0'}
+  configure_file(input: 'host.in', output: name,
+    configuration: {'RUNTIME': library, 'PROGRAM': program})
+endforeach
+build_env.prepend('PATH', out)
+build_env.set('AGELENS_HOST', out / 'host')
+build_env.set('GST_PLUGIN_SCANNER', out / 'gst-plugin-scanner')
+build_env.set('GST_REGISTRY', out / 'registry.bin')
