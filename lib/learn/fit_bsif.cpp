@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "learn/algebra.hpp"
-#include "recipe/features/filter_bank.hpp"
+#include "recipe/features/bsif.hpp"
 
 namespace agelens {
 
@@ -46,8 +46,8 @@ Matrix fit_bsif(std::span<const cv::Mat> pictures, int side) {
     patch.convertTo(Matrix(side, side, patches[i]), CV_32F, 1, -cv::mean(patch)[0]);
   }
   subtract_row(patches, column_means(patches));
-  Matrix filters = independent_components(patches, FilterBank::kFilters);
-  // Whole-number weights that sum to zero make every response exact in floats, so that flat skin
+  Matrix filters = independent_components(patches, BsifFilters::kFilters);
+  // Whole-number weights that sum to zero make every response exact, so that flat skin
   // gives the same code on every CPU and at every brightness.
   for (int i = 0; i < filters.rows; ++i) {
     const double gain = 255 / cv::norm(filters.row(i), cv::NORM_INF);

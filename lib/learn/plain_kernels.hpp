@@ -13,7 +13,7 @@ cv::Mat lbp_codes(const cv::Mat& grey, int radius);
 /// As FilterBank::apply() on the whole picture, by cv::filter2D.
 FilterBank::Responses filter(const cv::Mat& grey, const Matrix& filters);
 
-/// As FilterBank::signs().
+/// As BsifFilters::codes().
 cv::Mat bsif_codes(const cv::Mat& grey, const Matrix& filters);
 
 /// The RBF machine of one output on each row of `inputs`, by svm_predict.

@@ -7,6 +7,7 @@
 #include "learn/fit_bsif.hpp"
 #include "learn/fit_calibration.hpp"
 #include "learn/plain_kernels.hpp"
+#include "recipe/features/bsif.hpp"
 #include "recipe/features/lbp.hpp"
 #include "recipe/predictor.hpp"
 
@@ -51,9 +52,7 @@ TEST(Kernels, BsifEqualsFilter2D) {
   for (int side = 3; side <= 17; side += 2) {
     const Matrix filters = shipped.get(std::to_string(side), CV_32F);
     const cv::Mat grey = any_picture(random);
-    EXPECT_EQ(
-        difference(FilterBank(filters).signs({grey, side / 2}), plain::bsif_codes(grey, filters)),
-        0)
+    EXPECT_EQ(difference(BsifFilters(filters).codes(grey), plain::bsif_codes(grey, filters)), 0)
         << side;
     for (int i = 0; i < filters.rows; ++i) EXPECT_EQ(cv::sum(filters.row(i))[0], 0);
   }

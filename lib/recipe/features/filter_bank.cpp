@@ -17,12 +17,11 @@ using Wide = float __attribute__((vector_size(64)));
 struct Pass {
   const std::vector<int>& offsets;
   const float* taps;
-  bool even;
   int width;
   ptrdiff_t plane;  ///< From one filter's output to the next.
 };
 
-template <class Vector, bool kEven>
+template <class Vector>
 [[gnu::always_inline]] inline void filter_run(const Pass& pass, const float* row, float* out) {
   for (int x = 0; x < pass.width; x += sizeof(Vector) / sizeof(float)) {
     Vector sums[kFilters] = {};
@@ -30,11 +29,9 @@ template <class Vector, bool kEven>
     for (const int offset : pass.offsets) {
       Vector pixels;
       std::memcpy(&pixels, row + x + offset, sizeof pixels);
-      if constexpr (kEven) {
-        Vector opposite;
-        std::memcpy(&opposite, row + x - offset, sizeof opposite);
-        pixels += opposite;
-      }
+      Vector opposite;
+      std::memcpy(&opposite, row + x - offset, sizeof opposite);
+      pixels += opposite;
 #pragma GCC unroll 8
       for (Vector& sum : sums) sum += pixels * *taps++;
     }
@@ -49,30 +46,12 @@ template <class Vector, bool kEven>
 AGELENS_VECTORISED void filter_row(const Pass& pass, const float* row, float* out) {
   // Eight wide sums would not fit in narrower registers.
   static const bool wide = cv::checkHardwareSupport(CV_CPU_AVX512_SKX);
-  if (wide) {
-    pass.even ? filter_run<Wide, true>(pass, row, out) : filter_run<Wide, false>(pass, row, out);
-  } else {
-    pass.even ? filter_run<Narrow, true>(pass, row, out)
-              : filter_run<Narrow, false>(pass, row, out);
-  }
-}
-
-AGELENS_VECTORISED void pack_signs(const float* __restrict responses, int plane, int width,
-                                   uint8_t* __restrict codes) {
-  for (int x = 0; x < width; ++x) {
-    int code = 0;
-    for (int i = 0; i < kFilters; ++i) code |= (responses[i * plane + x] > 0 ? 1 : 0) << i;
-    codes[x] = static_cast<uint8_t>(code);
-  }
-}
-
-int in_whole_vectors(int width) {
-  return (width + kWidest - 1) / kWidest * kWidest;
+  wide ? filter_run<Wide>(pass, row, out) : filter_run<Narrow>(pass, row, out);
 }
 
 }  // namespace
 
-Bordered::Bordered(const cv::Mat& grey, int reach) : size_(grey.size()), reach_(reach) {
+Bordered::Bordered(const cv::Mat& grey, int reach) : reach_(reach) {
   cv::Mat padded;
   cv::copyMakeBorder(grey, padded, reach, reach, reach, reach + kWidest,
                      cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
@@ -83,24 +62,19 @@ FilterBank::FilterBank(const Matrix& filters) : side_(cvRound(std::sqrt(filters.
   CV_Assert(filters.rows == kFilters && side_ * side_ == filters.cols && side_ % 2 == 1);
   Matrix turned;
   cv::flip(filters, turned, 1);
-  even_ = cv::norm(filters, turned, cv::NORM_INF) == 0;
-  cv::transpose(filters.colRange(0, even_ ? filters.cols / 2 + 1 : filters.cols), taps_);
-  if (even_) taps_.row(taps_.rows - 1) *= 0.5;  // The centre is its own opposite.
+  CV_Assert(cv::norm(filters, turned, cv::NORM_INF) == 0);
+  cv::transpose(filters.colRange(0, filters.cols / 2 + 1), taps_);
+  taps_.row(taps_.rows - 1) *= 0.5;  // The centre is its own opposite.
 }
 
-std::vector<int> FilterBank::offsets(const Bordered& picture) const {
+FilterBank::Responses FilterBank::apply(const Bordered& picture, cv::Rect area) const {
+  Matrix planes(kFilters * area.height, static_cast<int>(cv::alignSize(area.width, kWidest)));
   CV_Assert(reach() <= picture.reach_);
   std::vector<int> offsets(taps_.rows);
   for (int i = 0; i < taps_.rows; ++i) {
     offsets[i] = (i / side_ - reach()) * picture.pixels_.cols + i % side_ - reach();
   }
-  return offsets;
-}
-
-FilterBank::Responses FilterBank::apply(const Bordered& picture, cv::Rect area) const {
-  Matrix planes(kFilters * area.height, in_whole_vectors(area.width));
-  const std::vector<int> places = offsets(picture);
-  const Pass pass{places, taps_[0], even_, area.width, planes.cols * area.height};
+  const Pass pass{offsets, taps_[0], area.width, planes.cols * area.height};
   for (int y = 0; y < area.height; ++y) {
     filter_row(pass, &picture.pixels_(picture.reach_ + area.y + y, picture.reach_ + area.x),
                planes[y]);
@@ -110,18 +84,6 @@ FilterBank::Responses FilterBank::apply(const Bordered& picture, cv::Rect area) 
     responses[i] = planes(cv::Rect(0, i * area.height, area.width, area.height));
   }
   return responses;
-}
-
-cv::Mat FilterBank::signs(const Bordered& picture) const {
-  cv::Mat codes(picture.size(), CV_8U);
-  Matrix row(kFilters, in_whole_vectors(codes.cols));
-  const std::vector<int> places = offsets(picture);
-  const Pass pass{places, taps_[0], even_, codes.cols, row.cols};
-  for (int y = 0; y < codes.rows; ++y) {
-    filter_row(pass, &picture.pixels_(picture.reach_ + y, picture.reach_), row[0]);
-    pack_signs(row[0], row.cols, codes.cols, codes.ptr(y));
-  }
-  return codes;
 }
 
 Matrix gabor_filter(int side, float sigma, float wavelength, float radians, float aspect) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "recipe/stored.hpp"
 
@@ -12,17 +11,15 @@ class Bordered {
  public:
   Bordered(const cv::Mat& grey, int reach);
 
-  [[nodiscard]] cv::Size size() const { return size_; }
-
  private:
   friend class FilterBank;
   Matrix pixels_;
-  cv::Size size_;
   int reach_;
 };
 
 /// Eight square filters of one odd size, correlated with a picture in one pass: each pixel is
-/// loaded once for all eight, and filters that are the same upside down take half the products.
+/// loaded once for all eight, and half the products are saved, since each filter must be the same
+/// when turned half round.
 class FilterBank {
  public:
   static constexpr int kFilters = 8;
@@ -35,15 +32,10 @@ class FilterBank {
 
   /// `area` lies within the picture, whose border is at least reach().
   [[nodiscard]] Responses apply(const Bordered& picture, cv::Rect area) const;
-  /// For each pixel, a bit for each filter whose response is above zero.
-  [[nodiscard]] cv::Mat signs(const Bordered& picture) const;
 
  private:
-  [[nodiscard]] std::vector<int> offsets(const Bordered& picture) const;
-
   int side_;
-  bool even_;
-  Matrix taps_;  ///< A row for each place in the filters.
+  Matrix taps_;  ///< A row for each place in the first half of the filters.
 };
 
 /// The real part of a Gabor filter as one row, with no response to flat grey and unit energy.

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <opencv2/core.hpp>
 
+#include "recipe/features/bsif.hpp"
 #include "recipe/features/extractor.hpp"
-#include "recipe/features/filter_bank.hpp"
 #include "recipe/features/lbp.hpp"
 
 namespace agelens {
@@ -93,19 +93,16 @@ Extractor lbp_extractor(const ExtractorSetup& setup) {
 Extractor bsif_extractor(const ExtractorSetup& setup) {
   const Histograms histograms(setup.settings, Bins::kAll);
   const Stored filters = setup.parts.get("bsif", setup.settings.text("filters", "default"));
-  std::vector<FilterBank> banks;
-  const std::vector<int> sides = setup.settings.wholes("sizes", {7}, 3, 17);
-  for (const int side : sides) {
+  std::vector<BsifFilters> banks;
+  for (const int side : setup.settings.wholes("sizes", {7}, 3, 17)) {
     if (side % 2 == 0) setup.settings.refuse("sizes", "must be odd");
     banks.emplace_back(
-        filters.get(std::to_string(side), CV_32F, FilterBank::kFilters, side * side));
+        filters.get(std::to_string(side), CV_32F, BsifFilters::kFilters, side * side));
   }
-  const int reach = std::ranges::max(sides) / 2;
   return {histograms.size() * static_cast<int>(banks.size()),
           [=](const FaceView&, const Patch& region, float* out) {
-            const Bordered picture(region.grey, reach);
-            for (const FilterBank& bank : banks) {
-              histograms.count(bank.signs(picture), out);
+            for (const BsifFilters& bank : banks) {
+              histograms.count(bank.codes(region.grey), out);
               out += histograms.size();
             }
           }};

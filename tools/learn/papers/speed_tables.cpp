@@ -6,6 +6,7 @@
 #include "estimate/estimator.hpp"
 #include "learn/plain_kernels.hpp"
 #include "papers/papers.hpp"
+#include "recipe/features/bsif.hpp"
 #include "recipe/features/lbp.hpp"
 
 namespace agelens::papers {
@@ -37,12 +38,9 @@ void kernel_table(const FaceView& face) {
   Parts parts;
   for (const int side : {5, 9, 15}) {
     const Matrix filters = parts.get("bsif", "default").get(std::to_string(side), CV_32F);
-    const FilterBank bank(filters);
+    const BsifFilters bank(filters);
     add(fmt::format("BSIF, 8 filters of {0}x{0}", side),
-        microseconds(50,
-                     [&] {
-                       return bank.signs({grey, side / 2});
-                     }),
+        microseconds(50, [&] { return bank.codes(grey); }),
         microseconds(20, [&] { plain::bsif_codes(grey, filters); }));
   }
   for (const int side : {7, 11, 17}) {
