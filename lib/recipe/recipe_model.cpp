@@ -51,7 +51,7 @@ float RecipeModel::answer(FaceView face, float power, Effort effort) const {
   const int looks = effort == Effort::kStill && !panel_.classifies() ? 2 : 1;
   float sum = 0;
   for (int look = 0; look < looks; ++look) {
-    face.mirrored = look == 1;
+    face.mirrored = look == 1 || effort == Effort::kMirroredFrame;
     describer_.describe(face, features.data());
     sum += fuse(panel_.blur.fusion, panel_.ask(features.data(), power));
   }
