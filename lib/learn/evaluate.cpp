@@ -1,34 +1,14 @@
 #include "learn/evaluate.hpp"
 
-#include <fmt/core.h>
 #include <omp.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "base/error.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 #include "recipe/recipe_model.hpp"
 
 namespace agelens {
-
-std::vector<int> folds_for(Protocol protocol, std::span<const LabelledFace> faces, int folds,
-                           uint64_t seed) {
-  std::vector<int> units = number_people(faces);
-  if (protocol == Protocol::kLeaveOnePersonOut) {
-    if (std::ranges::all_of(faces, [](const auto& face) { return face.label.person.empty(); })) {
-      throw Error("leaving one person out needs a 'person' column, or FG-NET's file names");
-    }
-    return units;
-  }
-  if (protocol == Protocol::kRandomFolds) std::iota(units.begin(), units.end(), 0);
-  if (const int count = units.empty() ? 0 : std::ranges::max(units) + 1; count < folds) {
-    throw Error(fmt::format("{} folds need as many {}, and there are {}", folds,
-                            protocol == Protocol::kRandomFolds ? "faces" : "people", count));
-  }
-  return deal_folds(units, folds, seed);
-}
 
 std::vector<Outcome> cross_validate(const Recipe& recipe, std::span<const LabelledFace> faces,
                                     std::span<const int> fold_of, std::span<const float> sigmas,

@@ -1,22 +1,10 @@
 #pragma once
 
+#include "learn/folds.hpp"
 #include "learn/metrics.hpp"
 #include "learn/train.hpp"
 
 namespace agelens {
-
-enum class Protocol : uint8_t {
-  kRandomFolds,  ///< One person's photos may fall on both sides.
-  kPersonFolds,
-  kLeaveOnePersonOut,
-};
-
-/// Marks a face that is only ever learnt from.
-inline constexpr int kNeverTested = -1;
-
-/// The fold of each face. Throws Error if there are too few faces or people.
-std::vector<int> folds_for(Protocol protocol, std::span<const LabelledFace> faces, int folds,
-                           uint64_t seed = 1);
 
 /// For each fold, trains on the other faces alone, and reads the fold's at each sigma.
 std::vector<Outcome> cross_validate(const Recipe& recipe, std::span<const LabelledFace> faces,

@@ -123,15 +123,4 @@ std::vector<LabelledFace> load_faces(Labels& labels, const FaceSource& source,
   return faces;
 }
 
-std::vector<int> number_people(std::span<const LabelledFace> faces) {
-  std::map<std::pair<bool, std::string>, int> numbers;
-  std::vector<int> people;
-  for (const LabelledFace& face : faces) {
-    const bool named = !face.label.person.empty();
-    const std::pair key(named, named ? lower_case(face.label.person) : face.label.file.string());
-    people.push_back(numbers.try_emplace(key, numbers.size()).first->second);
-  }
-  return people;
-}
-
 }  // namespace agelens

@@ -40,7 +40,4 @@ void for_each_face(Labels& labels, const FaceSource& source, const Watcher& watc
 std::vector<LabelledFace> load_faces(Labels& labels, const FaceSource& source = {},
                                      const Watcher& watcher = {});
 
-/// Numbers the people from 0. A photo with no person is one of its own.
-std::vector<int> number_people(std::span<const LabelledFace> faces);
-
 }  // namespace agelens

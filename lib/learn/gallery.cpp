@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "learn/algebra.hpp"
 #include "learn/fit_calibration.hpp"
-#include "learn/fit_reducer.hpp"
+#include "learn/folds.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 
@@ -16,15 +16,16 @@ namespace agelens {
 namespace {
 
 constexpr int kFolds = 5;
-constexpr int kComponentRows = 4000;
 constexpr int kMostChecked = 400;  // In each fold.
 constexpr float kFaceMargin = 1.2F;
 
 /// The paper's preparation: a median filter, the head cropped and resized, brightness levelled.
 constexpr const char* kRecipe = R"({
-  "region": {"kind": "eyes", "beside": 0.7, "above": 1.2, "below": 1.7, "width": 40, "height": 48,
+  "region": {"kind": "eyes", "beside": 0.5, "above": 1.3, "below": 1.5, "width": 54, "height": 75,
              "median": true},
   "features": [{"kind": "pixels"}]})";
+/// What we add to its pixels, which alone are easily misled by light and pose.
+constexpr const char* kTexture = R"({"kind": "lbp", "columns": 5, "rows": 7})";
 
 Describer describer_for(const Settings& recipe) {
   check_version(recipe);
@@ -42,86 +43,29 @@ float age_group(const RecipeModel& model, const FaceView& face) {
   return model.answer(face, focus_power(face.frame, face.landmarks), Effort::kFrame);
 }
 
-struct Projected {
-  Matrix weights;
-  float residual;  ///< The distance from face space.
-};
-
-Projected project(const Reducer& eigenfaces, const Matrix& metric, const Matrix& pixels) {
-  Matrix normal = pixels.clone();
-  eigenfaces.normalise(normal[0]);
-  const Matrix weights = Matrix(eigenfaces.apply(pixels[0]), true).t();
-  return {dot_products(weights, metric),
-          static_cast<float>(std::sqrt(std::max(0.0, normal.dot(normal) - weights.dot(weights))))};
-}
-
-/// The index of the nearest row that is allowed, or -1, and its distance.
-template <class Allowed>
-std::pair<int, float> nearest(const Matrix& classes, const Matrix& weights,
-                              const Allowed& allowed) {
-  std::pair best(-1, 0.0F);
-  for (int i = 0; i < classes.rows; ++i) {
-    if (!allowed(i)) continue;
-    const float distance = std::sqrt(cv::normL2Sqr(classes[i], weights[0], classes.cols));
-    if (best.first < 0 || distance < best.second) best = {i, distance};
-  }
-  return best;
-}
-
-struct FaceSpace {
-  Reducer eigenfaces;
-  Matrix metric;
-  Matrix classes;
-  std::vector<int> photos;  ///< Of each person.
-};
-
-FaceSpace fit_space(const Matrix& pixels, const std::vector<int>& people,
-                    const std::vector<int>& rows, const GallerySettings& settings) {
-  const std::array blocks = {cv::Range(0, pixels.cols)};
-  const auto few = items_at(rows, shuffled(static_cast<int>(rows.size()), kComponentRows));
-  FaceSpace space{fit_reducer({.components = settings.components, .blocks = {{}}}, blocks,
-                              rows_at(pixels, few))};
-  const Matrix weights = reduce_rows(space.eigenfaces, rows_at(pixels, rows));
-  space.photos.resize(std::ranges::max(people) + 1);
-  space.classes = Matrix::zeros(static_cast<int>(space.photos.size()), weights.cols);
-  for (int i = 0; i < weights.rows; ++i) {
-    const int person = people[rows[i]];
-    space.classes.row(person) +=
-        (weights.row(i) - space.classes.row(person)) / ++space.photos[person];
-  }
-  space.metric = Matrix::eye(weights.cols, weights.cols);
-  if (settings.euclidean) return space;
-
-  const Matrix within = weights - rows_at(space.classes, items_at(people, rows));
-  const Matrix scatter = product(within.t(), within);
-  // Half the mean variance is added, since a few photos cannot show every way in which faces vary.
-  const auto ridge = static_cast<float>(cv::mean(scatter.diag())[0] / 2 + 1e-4);
-  space.metric = inverse_of_lower(cholesky(scatter, ridge));
-  space.metric *= std::sqrt(weights.rows) / (cv::norm(dot_products(weights, space.metric)) + 1e-9);
-  space.classes = dot_products(space.classes, space.metric);
-  return space;
-}
-
 /// The thresholds for a known face and for a face. Each fold holds out whole people, who are then
 /// strangers to the eigenfaces too.
-std::array<float, 2> fit_thresholds(const Matrix& pixels, const std::vector<int>& people,
+std::array<float, 2> fit_thresholds(const Matrix& features, std::span<const cv::Range> blocks,
+                                    const std::vector<int>& people,
                                     const GallerySettings& settings) {
+  const int folds = std::min(kFolds, std::ranges::max(people) + 1);
+  const std::vector<int> fold_of = deal_folds(people, folds);
   std::vector<float> strangers;
   float farthest = 0;
-  for (int fold = 0; fold < std::min(kFolds, std::ranges::max(people) + 1); ++fold) {
-    std::vector<int> learnt;
-    std::vector<int> held;
-    for (int i = 0; i < pixels.rows; ++i) (people[i] % kFolds == fold ? held : learnt).push_back(i);
-    const FaceSpace space = fit_space(pixels, people, learnt, settings);
+  for (int fold = 0; fold < folds; ++fold) {
+    const auto [learnt, held] = Split(fold_of, fold);
+    const FaceSpace space =
+        FaceSpace::fit(rows_at(features, learnt), blocks, items_at(people, learnt), settings.plain);
     for (const int row : items_at(held, shuffled(static_cast<int>(held.size()), kMostChecked))) {
-      const auto [weights, residual] = project(space.eigenfaces, space.metric, pixels.row(row));
-      farthest = std::max(farthest, residual);
-      strangers.push_back(
-          nearest(space.classes, weights, [&](int i) { return space.photos[i] > 0; }).second);
+      const FaceSpace::Point point = space.project(features[row]);
+      farthest = std::max(farthest, point.residual);
+      strangers.push_back(space.nearest(point).distance);
     }
   }
   std::ranges::sort(strangers);
-  return {std::max(0.0F, quantile_of(strangers, settings.strangers)), kFaceMargin * farthest};
+  // The whole gallery has more people for a stranger to resemble than a fold has.
+  const float level = settings.strangers * (1 - 1.0F / static_cast<float>(folds));
+  return {std::max(0.0F, quantile_of(strangers, level)), kFaceMargin * farthest};
 }
 
 }  // namespace
@@ -129,23 +73,26 @@ std::array<float, 2> fit_thresholds(const Matrix& pixels, const std::vector<int>
 ModelFile Gallery::enrol(std::span<const LabelledFace> faces, const GallerySettings& settings) {
   const std::vector<int> people = number_people(faces);
   if (std::ssize(faces) < kFewestPhotos || std::ranges::max(people) < 2) {
-    throw Error(fmt::format("a gallery needs {} photos of 3 people at least", kFewestPhotos));
+    throw Error(fmt::format("a gallery needs {} faces of 3 people at least, and has {} of {}",
+                            kFewestPhotos, faces.size(),
+                            std::set(people.begin(), people.end()).size()));
   }
   const ModelFile model = read_model(locate_model(settings.model), "age");
   const auto ages = group_model(model);
-  const Settings recipe(nlohmann::json::parse(kRecipe));
+  nlohmann::json parts = nlohmann::json::parse(kRecipe);
+  if (!settings.plain) parts["features"].push_back(nlohmann::json::parse(kTexture));
+  const Settings recipe(parts);
   const Describer describer = describer_for(recipe);
 
   std::vector<std::string> names(std::ranges::max(people) + 1);
   std::vector<std::set<float>> groups(names.size());
-  Matrix pixels(static_cast<int>(faces.size()), describer.size());
-  for (int i = 0; i < pixels.rows; ++i) {
-    describer.describe(faces[i].view(), pixels[i]);
+  Matrix features(static_cast<int>(faces.size()), describer.size());
+  for (int i = 0; i < features.rows; ++i) {
+    describer.describe(faces[i].view(), features[i]);
     names[people[i]] = faces[i].label.person;
     groups[people[i]].insert(age_group(*ages, faces[i].view()));
   }
-  const FaceSpace space = fit_space(pixels, people, shuffled(pixels.rows), settings);
-  const auto [known, face] = fit_thresholds(pixels, people, settings);
+  const auto [known, face] = fit_thresholds(features, describer.blocks(), people, settings);
 
   ModelFile file{"gallery",
                  {{"recipe", recipe.resolved()},
@@ -153,9 +100,7 @@ ModelFile Gallery::enrol(std::span<const LabelledFace> faces, const GallerySetti
                   {"groups", groups},
                   {"known", known},
                   {"face", face}}};
-  space.eigenfaces.store(file.arrays, "eigenfaces/");
-  file.arrays["metric"] = space.metric;
-  file.arrays["classes"] = space.classes;
+  FaceSpace::fit(features, describer.blocks(), people, settings.plain).store(file);
   std::string bytes = model.to_bytes();
   file.arrays["age-model"] =
       cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()).clone();
@@ -169,11 +114,9 @@ std::shared_ptr<const Gallery> Gallery::load(const std::filesystem::path& path) 
 
 Gallery::Gallery(const ModelFile& file)
     : describer_(describer_for(Settings(file.info.at("recipe")))),
-      eigenfaces_(Reducer::from({file, "eigenfaces/"}, describer_.size())),
       names_(file.info.at("names").get<std::vector<std::string>>()),
       groups_(file.info.at("groups").get<std::vector<std::vector<float>>>()),
-      metric_(file.array("metric", CV_32F, eigenfaces_.size(), eigenfaces_.size())),
-      classes_(file.array("classes", CV_32F, static_cast<int>(names_.size()), eigenfaces_.size())),
+      space_(FaceSpace::from(file, describer_.size(), static_cast<int>(names_.size()))),
       known_(file.info.at("known")),
       face_(file.info.at("face")) {
   if (groups_.size() != names_.size()) throw Error("its age groups do not fit its people");
@@ -182,20 +125,19 @@ Gallery::Gallery(const ModelFile& file)
 }
 
 Recognition Gallery::recognise(const FaceView& face, Search search) const {
-  Matrix pixels(1, describer_.size());
-  describer_.describe(face, pixels[0]);
-  const Projected seen = project(eigenfaces_, metric_, pixels);
+  Matrix features(1, describer_.size());
+  describer_.describe(face, features[0]);
+  const FaceSpace::Point seen = space_.project(features[0]);
   Recognition result{.group_age = age_group(*ages_, face)};
-  auto match = nearest(classes_, seen.weights, [&](int i) {
-    return search == Search::kAll || std::ranges::count(groups_[i], result.group_age) > 0;
+  FaceSpace::Match match = space_.nearest(seen, [&](int person) {
+    return search == Search::kAll || std::ranges::count(groups_[person], result.group_age) > 0;
   });
-  const auto close = [&] { return match.first >= 0 && match.second <= known_; };
-  if (search == Search::kGroupFirst && !close()) {
-    match = nearest(classes_, seen.weights, [](int) { return true; });
-  }
-  if (match.first >= 0) result.nearest = names_[match.first];
-  result.distance = match.second;
+  const auto close = [&] { return match.person >= 0 && match.distance <= known_; };
+  if (search == Search::kGroupFirst && !close()) match = space_.nearest(seen);
+  if (match.person >= 0) result.nearest = names_[match.person];
+  result.distance = match.distance;
   // A blank picture has no contrast to level, and would lie near the mean face.
+  const Matrix pixels = features.colRange(describer_.blocks().front());
   const bool blank = pixels.dot(pixels) < 0.25 * pixels.cols;
   result.verdict = blank || seen.residual > face_ ? Recognition::Verdict::kNotAFace
                    : close()                      ? Recognition::Verdict::kKnown

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "learn/face_space.hpp"
 #include "learn/faces.hpp"
 #include "recipe/recipe_model.hpp"
 
@@ -7,10 +8,7 @@ namespace agelens {
 
 struct GallerySettings {
   std::string model = "eigenface-groups";  ///< Any recipe model that answers with age groups.
-  int components = 60;
-  /// Measure plain distances in face space, as the paper does, and not against how much one
-  /// person's photos vary.
-  bool euclidean = false;
+  bool plain = false;                      ///< Pixels alone, compared as in the paper.
   float strangers = 0.05F;  ///< The share of strangers that the threshold may accept.
 };
 
@@ -29,7 +27,7 @@ struct Recognition {
   float group_age = 0;  ///< The middle of the face's age group.
 };
 
-/// Age-dependent eigenface recognition. A gallery holds a signature of each person's face.
+/// Age-dependent eigenface recognition. A gallery holds a signature of each photo.
 class Gallery {
  public:
   static constexpr int kFewestPhotos = 6;
@@ -45,14 +43,12 @@ class Gallery {
 
  private:
   Describer describer_;
-  Reducer eigenfaces_;
   std::shared_ptr<const RecipeModel> ages_;
   std::vector<std::string> names_;
   std::vector<std::vector<float>> groups_;  ///< Those that each person's photos fell in.
-  Matrix metric_;                           ///< From face space to where distances are measured.
-  Matrix classes_;                          ///< Each person's mean, there.
-  float known_;                             ///< The farthest from a class that is that person.
-  float face_;                              ///< The farthest from face space that is a face.
+  FaceSpace space_;
+  float known_;  ///< The farthest from a signature that is that person.
+  float face_;   ///< The farthest from face space that is a face.
 };
 
 }  // namespace agelens

@@ -3,8 +3,10 @@
 #include <libsvm/svm.h>
 
 #include <algorithm>
+#include <numeric>
 #include <opencv2/core.hpp>
 
+#include "base/error.hpp"
 #include "learn/algebra.hpp"
 
 namespace agelens {
@@ -27,6 +29,9 @@ Solution run_libsvm(svm_node* nodes, int size, const std::vector<int>& used,
   parameters.kernel_type = PRECOMPUTED;
   parameters.cache_size = 200;
   parameters.shrinking = 1;
+  if (const char* cause = svm_check_parameter(&problem, &parameters)) {
+    throw Error(std::string("LIBSVM refuses the problem: ") + cause);
+  }
   svm_model* model = svm_train(&problem, &parameters);
   // A classifier's values are positive for the first of its labels.
   const double sign = model->label == nullptr ? 1 : model->label[0];
@@ -73,6 +78,7 @@ Solution solve_ridge(const Matrix& kernels, const Matrix& targets, float cost) {
 SvmSolver::SvmSolver(const Matrix& kernels)
     : size_(kernels.rows),
       nodes_(std::make_unique_for_overwrite<svm_node[]>(size_ * (size_t{2} + size_))) {
+  // LIBSVM wants a row's number from 1 first, and then reads its kernels by place, not by index.
   svm_node* node = nodes_.get();
   for (int y = 0; y < size_; ++y) {
     const float* row = kernels[y];
@@ -86,9 +92,9 @@ SvmSolver::~SvmSolver() = default;
 
 Solution SvmSolver::regress(std::span<const float> targets, float cost, float margin) const {
   std::vector<int> all(size_);
-  for (int i = 0; i < size_; ++i) all[i] = i;
+  std::iota(all.begin(), all.end(), 0);
   return run_libsvm(nodes_.get(), size_, all, targets,
-                    {.svm_type = EPSILON_SVR, .eps = 0.05, .C = cost, .p = margin});
+                    {.svm_type = EPSILON_SVR, .eps = 0.05 + margin / 10, .C = cost, .p = margin});
 }
 
 Solution SvmSolver::classify(std::span<const float> sides, float cost, float balance) const {
@@ -161,8 +167,9 @@ KernelMachine fit_svr(const Matrix& inputs, std::span<const float> targets, cons
     const std::span chosen(order.begin() + order.size() * part / parts,
                            order.begin() + order.size() * (part + 1) / parts);
     const Matrix rows = rows_at(stored, chosen);
-    // A part is regularised as lightly as the whole would be; the mean removes the noise.
-    const Solution solution = regress(rows, items_at(targets, chosen), static_cast<float>(parts));
+    // A part may fit more closely than the whole would, since the mean removes the noise.
+    const Solution solution =
+        regress(rows, items_at(targets, chosen), std::sqrt(static_cast<float>(parts)));
     at_centres += dot_products(kernel_matrix(kernel, centres, rows), solution.weights) / parts;
     bias += solution.biases[0] / static_cast<float>(parts);
   }

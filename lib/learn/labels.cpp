@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <regex>
 
 #include "base/error.hpp"
+#include "learn/path_finder.hpp"
 #include "learn/saved_text.hpp"
 #include "photo/read_photo.hpp"
 #include "text/csv.hpp"
@@ -118,9 +120,8 @@ void add_row(const CsvRow& row, const Header& header, Needed needed, PathFinder&
          false});
     return;
   }
-  const std::string age = field(header.age);
-  labels.rows.push_back(
-      {paths.find(file), age.empty() ? -1 : parse_age(age), field(header.person)});
+  const float age = needed == Needed::kAge ? parse_age(field(header.age)) : -1;
+  labels.rows.push_back({paths.find(file), age, field(header.person)});
 }
 
 Labels labels_in_text(std::string text, const fs::path& source, Needed needed) {
@@ -146,40 +147,42 @@ Labels labels_in_text(std::string text, const fs::path& source, Needed needed) {
   return labels;
 }
 
-/// FG-NET's 001A02.JPG and 009A16b.JPG; UTKFace's 26_1_2_20170116174525125.jpg.
+/// FG-NET's 001A02.JPG and 009A16b.JPG; UTKFace's 26_1_2_20170116174525125.jpg, a few of which lack
+/// the gender or the ethnic group.
 std::optional<Label> label_from_name(const fs::path& file) {
-  const std::string name = lower_case(file.filename());
-  const auto digits = [&](size_t from) {
-    return std::min(name.find_first_not_of("0123456789", from), name.size()) - from;
-  };
-  const size_t first = digits(0);
-  if (first == 3 && name[3] == 'a' && digits(4) == 2) {
-    return Label{file, static_cast<float>(std::stoi(name.substr(4, 2))), name.substr(0, 3)};
-  }
-  if (first >= 1 && first <= 3 && name[first] == '_' && digits(first + 1) <= 1 &&
-      std::ranges::count(name, '_') >= 2 && std::stoi(name) <= kOldestLabel) {
-    return Label{file, static_cast<float>(std::stoi(name)), ""};
+  static const std::regex fgnet("^([0-9]{3})[aA]([0-9]{2})[^0-9]");
+  static const std::regex utkface("^([0-9]{1,3})_[0-9]?_([0-9]_|[0-9]{14})");
+  const std::string name = file.filename();
+  std::smatch parts;
+  if (std::regex_search(name, parts, fgnet)) return Label{file, std::stof(parts[2]), parts[1]};
+  if (std::regex_search(name, parts, utkface) && std::stof(parts[1]) <= kOldestLabel) {
+    return Label{file, std::stof(parts[1]), ""};
   }
   return {};
 }
 
 Labels labels_in_folder(const fs::path& folder, Needed needed) {
   std::vector<fs::path> files;
+  Labels labels;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (named_as_photo(entry.path())) files.push_back(entry.path());
+    if (std::error_code ignored; entry.is_symlink(ignored) && entry.is_directory(ignored)) {
+      labels.skipped.push_back({entry.path().string() + ": links to folders are not followed"});
+    } else if (named_as_photo(entry.path()) &&
+               !entry.path().filename().native().starts_with("._")) {
+      files.push_back(entry.path());  // macOS leaves a "._" file beside each that it copies.
+    }
     if (files.size() > kMaxLabelRows) {
       throw Error(fmt::format("more than the limit of {} photos", kMaxLabelRows));
     }
   }
   std::ranges::sort(files);
-  Labels labels;
   for (const fs::path& file : files) {
     const fs::path inside = file.lexically_relative(folder);
     if (needed == Needed::kPerson && inside.has_parent_path()) {
       labels.rows.push_back({file, -1, *inside.begin()});
-    } else if (const auto label = label_from_name(file)) {
+    } else if (const auto label = label_from_name(file);
+               label && (needed == Needed::kAge || !label->person.empty())) {
       labels.rows.push_back(*label);
-      if (needed == Needed::kPerson && label->person.empty()) labels.rows.back().person = inside;
     } else {
       labels.skipped.push_back(
           {file.string() + (needed == Needed::kAge ? ": not named as in FG-NET or UTKFace"

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "align/five_point.hpp"
 #include "base/error.hpp"
 #include "estimate/network_model.hpp"
 #include "learn/algebra.hpp"
 #include "learn/calibrate.hpp"
-#include "learn/train.hpp"
+#include "learn/fit_focus.hpp"
+#include "learn/folds.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 
@@ -106,21 +108,26 @@ ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2>
 }  // namespace
 
 bool names_a_network(const std::string& recipe) {
-  return recipe == "default" || recipe.ends_with(".agm");
+  return recipe == "default" || recipe == "open" || recipe.ends_with(".agm");
 }
 
-Refitter::Refitter(const std::string& model, std::span<const LabelledFace> faces,
-                   const Watcher& watcher)
-    : faces_(faces) {
+std::shared_ptr<const ModelFile> Refitter::load(const std::string& model) {
   if (dynamic_cast<const NetworkModel*>(AgeModel::load(model).get()) == nullptr) {
     throw Error(fmt::format("model {}: only a network can be refitted; give a TOML recipe", model));
   }
-  base_ = std::make_shared<ModelFile>(read_model(locate_model(model), "age"));
-  const auto engine = std::make_shared<nn::Engine>(nn::Network::from(*base_));
-  const nn::Wiring& last = engine->network().layers.back().wiring;
+  auto file = std::make_shared<ModelFile>(read_model(locate_model(model), "age"));
+  const nn::Wiring last = nn::Network::from(*file).layers.back().wiring;
   if (last.kernel != 1 || last.source == nn::kNone || last.skip != nn::kNone) {
     throw Error(fmt::format("model {}: its last layer is not a plain dense one", model));
   }
+  return file;
+}
+
+Refitter::Refitter(std::shared_ptr<const ModelFile> network, std::span<const LabelledFace> faces,
+                   const Watcher& watcher)
+    : base_(std::move(network)), faces_(faces) {
+  const auto engine = std::make_shared<nn::Engine>(nn::Network::from(*base_));
+  const nn::Wiring& last = engine->network().layers.back().wiring;
   nn::Runner runner(engine);
   const int side = base_->info.at("side");
   watcher.begin("Describing faces", faces.size());
@@ -142,11 +149,13 @@ Refitter::Refitter(const std::string& model, std::span<const LabelledFace> faces
 }
 
 Refitter::Refit Refitter::fit(std::span<const int> faces) const {
-  const std::vector<int> fold_of = deal_folds(items_at(number_people(faces_), faces), kFolds);
-  if (std::ssize(faces) < kFewestSiteFaces || std::ranges::max(fold_of) < kFolds - 1) {
-    throw Error(fmt::format("refitting needs {} faces of {} people at least, and has {} faces",
-                            kFewestSiteFaces, kFolds, faces.size()));
+  const std::vector<int> people = items_at(number_people(faces_), faces);
+  const size_t different = std::set(people.begin(), people.end()).size();
+  if (std::ssize(faces) < kFewestSiteFaces || different < kFolds) {
+    throw Error(fmt::format("refitting needs {} faces of {} people at least, and has {} of {}",
+                            kFewestSiteFaces, kFolds, faces.size(), different));
   }
+  const std::vector<int> fold_of = deal_folds(people, kFolds);
   const auto changes_from = [&](std::span<const int> learnt) {
     std::vector<float> ages;
     for (const int face : learnt) ages.push_back(faces_[face].label.age);

@@ -19,8 +19,11 @@ class Refitter {
     float error_after;
   };
 
-  /// Borrows the faces. Throws Error.
-  Refitter(const std::string& model, std::span<const LabelledFace> faces,
+  /// `model` is a shipped name or a path. Throws Error unless it can be refitted.
+  static std::shared_ptr<const ModelFile> load(const std::string& model);
+
+  /// Borrows the faces.
+  Refitter(std::shared_ptr<const ModelFile> network, std::span<const LabelledFace> faces,
            const Watcher& watcher = {});
 
   /// Cross-validation decides how far the layer moves, if at all. Throws Error on too few faces.

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 
-// Text and paths as people's programs save them.
 namespace agelens {
 
 /// A text file as UTF-8, from UTF-8, UTF-16 with a byte-order mark or Windows-1252.
@@ -13,21 +11,5 @@ std::string read_text(const std::filesystem::path& path, size_t max_bytes);
 
 /// With A to Z as a to z.
 std::string lower_case(std::string text);
-
-/// Finds files named on another system: with backslashes, a drive, or in another letter case.
-class PathFinder {
- public:
-  explicit PathFinder(std::filesystem::path base) : base_(std::move(base)) {}
-
-  /// If nothing fits, the path as written, which then fails to open under its own name.
-  std::filesystem::path find(std::string written);
-
- private:
-  /// Empty unless just one file fits.
-  std::filesystem::path in_any_case(const std::filesystem::path& relative);
-
-  std::filesystem::path base_;
-  std::map<std::filesystem::path, std::multimap<std::string, std::filesystem::path>> listings_;
-};
 
 }  // namespace agelens

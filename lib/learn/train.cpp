@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "learn/algebra.hpp"
 #include "learn/fit_calibration.hpp"
+#include "learn/folds.hpp"
 
 namespace agelens {
 namespace {
@@ -16,9 +17,13 @@ namespace {
 // More of each would cost time and change little.
 constexpr int kFocusFaces = 1000;
 constexpr int kSearchRows = 2500;
+constexpr int kSearchRowsInAll = 4000;
 constexpr int kComponentRows = 6000;
 constexpr int kComponentValues = 100'000'000;
+
 constexpr int kRowsAtOnce = 1024;
+/// From this many faces, a model does not miss the few that are held out, and is fitted only once.
+constexpr int kPlentyOfFaces = 10'000;
 
 using Rows = std::vector<int>;
 
@@ -35,6 +40,7 @@ struct Examples {
 
 /// One expert's part of a fold.
 struct Trial {
+  Reducer reducer;
   Examples learnt;
   Rows held_rows;
   Examples held;
@@ -49,11 +55,13 @@ class Trainer {
     panel_ = &trained.panel;
     const Rows rows = table_.prepare(faces, recipe_.training.views, watcher);
     const auto folds = hold_out(faces);
+    const bool once =
+        std::ssize(faces) >= kPlentyOfFaces && 8 * folds[0].second.size() < rows.size();
     if (recipe_.blur.aware) {
       const Rows few = items_at(faces, shuffled(static_cast<int>(faces.size()), kFocusFaces));
       panel_->focus = fit_focus(table_.sweeps(few)).model;
     }
-    watcher.begin("Fitting", recipe_.blur.experts() * (2 * folds.size() + 2));
+    watcher.begin("Fitting", recipe_.blur.experts() * (2 * folds.size() + (once ? 1 : 2)));
     std::map<int, std::array<float, 3>> answers;  // For each held-out row, from each expert.
     for (int expert = 0; expert < recipe_.blur.experts(); ++expert) {
       std::vector<Trial> trials;
@@ -61,21 +69,23 @@ class Trainer {
         const Rows own = rows_for(expert, learnt);
         const Reducer reducer = fit_reducer_on(own);
         const Rows asked = rows_for(expert, held);
-        trials.push_back({reduced(reducer, own), asked, reduced(reducer, asked)});
+        trials.push_back({reducer, reduced(reducer, own), asked, reduced(reducer, asked)});
         watcher.step();
       }
       const Tuning tuning = trained.tunings.emplace_back(search(trials));
       watcher.step();
       for (const Trial& trial : trials) {
-        const std::vector<float> given = answer(trial.learnt, trial.held, tuning);
+        const Predictor predictor = fit(trial.learnt, tuning);
+        if (once && &trial == trials.data()) panel_->experts.push_back({trial.reducer, predictor});
+        const std::vector<float> given = answer(predictor, trial.held);
         for (size_t i = 0; i < given.size(); ++i) answers[trial.held_rows[i]][expert] = given[i];
         watcher.step();
       }
+      if (once) continue;
       trials.clear();
       const Rows own = rows_for(expert, rows);
       const Reducer reducer = fit_reducer_on(own);
-      const Examples all = reduced(reducer, own);
-      panel_->experts.push_back({reducer, recipe_.predictor.fit(all.inputs, all.ages, tuning)});
+      panel_->experts.push_back({reducer, fit(reduced(reducer, own), tuning)});
       watcher.step();
     }
     trained.checked_error = calibrate(answers);
@@ -91,7 +101,10 @@ class Trainer {
       throw Error(fmt::format("training needs {} faces of 3 people at least, and has {} of {}",
                               kFewestFaces, faces.size(), different));
     }
-    const int count = std::min(recipe_.training.folds, different);
+    // Among plenty of faces, smaller folds still hold enough.
+    const int size = static_cast<int>(faces.size());
+    const int finer = size < kPlentyOfFaces ? 0 : std::min(20, size / recipe_.training.checked - 1);
+    const int count = std::min(std::max(recipe_.training.folds, finer), different);
     const std::vector<int> fold_of = deal_folds(people, count);
     std::vector<std::pair<Rows, Rows>> folds;
     for (int fold = 0, checked = 0; fold < count && checked < recipe_.training.checked; ++fold) {
@@ -144,9 +157,11 @@ class Trainer {
     return examples;
   }
 
-  [[nodiscard]] std::vector<float> answer(const Examples& learnt, const Examples& held,
-                                          Tuning tuning) const {
-    const Predictor predictor = recipe_.predictor.fit(learnt.inputs, learnt.ages, tuning);
+  [[nodiscard]] Predictor fit(const Examples& learnt, Tuning tuning) const {
+    return recipe_.predictor.fit(learnt.inputs, learnt.ages, tuning);
+  }
+
+  static std::vector<float> answer(const Predictor& predictor, const Examples& held) {
     std::vector<float> answers(held.ages.size());
     parallel_for(answers.size(), [&](int i) { answers[i] = predictor.predict(held.inputs[i]); });
     return answers;
@@ -171,10 +186,14 @@ class Trainer {
     if (plan.gammas.size() == 1 && plan.costs.size() == 1) return best;
     const auto total_loss = [&](Tuning tuning) {
       float total = 0;
+      int spent = 0;
       for (const Trial& trial : trials) {
         const Examples held = trial.held.at_most(kSearchRows);
-        const auto answers = answer(trial.learnt.at_most(kSearchRows), held, tuning);
+        const auto answers = answer(fit(trial.learnt.at_most(kSearchRows), tuning), held);
         for (size_t i = 0; i < answers.size(); ++i) total += loss(answers[i], held.ages[i]);
+        spent += trial.learnt.inputs.rows;
+        // A classifier's losses are coarse, and need every fold.
+        if (spent >= kSearchRowsInAll && plan.edges.empty()) break;
       }
       return total;
     };
@@ -237,25 +256,6 @@ Trained train(const Recipe& recipe, std::span<const LabelledFace> faces, const W
   std::vector<int> all(faces.size());
   std::iota(all.begin(), all.end(), 0);
   return train(recipe, table, all, watcher);
-}
-
-std::vector<int> deal_folds(std::span<const int> people, int folds, uint64_t seed) {
-  std::map<int, size_t> places;  // By first appearance, so that absent people change nothing.
-  std::vector<std::vector<int>> faces_of;
-  for (int face = 0; face < std::ssize(people); ++face) {
-    const auto [place, fresh] = places.try_emplace(people[face], faces_of.size());
-    if (fresh) faces_of.emplace_back();
-    faces_of[place->second].push_back(face);
-  }
-  std::vector<int> fold_of(people.size());
-  std::set<std::pair<size_t, int>> sizes;  // Each person joins the smallest fold.
-  for (int fold = 0; fold < folds; ++fold) sizes.emplace(0, fold);
-  for (const int person : shuffled(static_cast<int>(faces_of.size()), INT_MAX, seed)) {
-    const auto [size, fold] = sizes.extract(sizes.begin()).value();
-    for (const int face : faces_of[person]) fold_of[face] = fold;
-    sizes.emplace(size + faces_of[person].size(), fold);
-  }
-  return fold_of;
 }
 
 }  // namespace agelens

@@ -77,6 +77,8 @@ TEST_F(Commands, WrongUsageLosesNothing) {
 
 TEST_F(Commands, RecogniseNamesOnlyThePeopleEnrolled) {
   ASSERT_EQ(run({"agelens", "gallery", labels_, "--cropped", "-o", model_}).status, 0);
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(model_).permissions(), perms::owner_read | perms::owner_write);
   save_faces({drawn_face(2, 0, 1), drawn_face(30, 100, 1)}, scratch_ / "later");
   const Outcome seen =
       run({"agelens", "recognise", model_, scratch_ / "later/p0-1.jpg", scratch_ / "absent.jpg",

@@ -117,7 +117,8 @@ TEST_F(LabelFiles, AnyDamageGivesSoundLabelsOrAnError) {
 
 TEST_F(LabelFiles, AFolderIsLabelledByItsNames) {
   for (const char* name :
-       {"009A16b.JPG", "26_1_2_20170116.jpg.chip.jpg", "61_1_2017.jpg", "notes.txt"}) {
+       {"009A16b.JPG", "26_1_2_20170116.jpg.chip.jpg", "61_1_20170109142408075.jpg", "notes.txt",
+        "._009A16b.JPG", "001_ann_lee.jpg", "12_3_2024.jpg"}) {
     write_file(scratch_ / "photos" / name, "");
   }
   const Labels labels = read_labels(scratch_.path());
@@ -126,8 +127,21 @@ TEST_F(LabelFiles, AFolderIsLabelledByItsNames) {
   EXPECT_EQ(labels.rows[0].age, 16);
   EXPECT_EQ(labels.rows[1].age, 26);
   EXPECT_EQ(labels.rows[2].age, 61);
-  EXPECT_EQ(labels.skipped.size(), 2U);
+  EXPECT_EQ(labels.skipped.size(), 4U);
   EXPECT_EQ(read_labels(scratch_.path(), Needed::kPerson).rows[0].person, "photos");
+}
+
+TEST_F(LabelFiles, ALinkedFolderIsReported) {
+  create_directory_symlink(scratch_ / "photos", scratch_ / "bob");
+  const Labels labels = read_labels(scratch_.path(), Needed::kPerson);
+  EXPECT_EQ(labels.rows.size(), 2U);
+  ASSERT_EQ(labels.skipped.size(), 1U);
+  EXPECT_NE(labels.skipped[0].why.find("bob: links"), std::string::npos);
+}
+
+TEST_F(LabelFiles, AGalleryIgnoresAges) {
+  write_file(scratch_ / "labels.csv", "file,age,person\nphotos/Ann.JPG,n/a,ann\n");
+  EXPECT_EQ(read_labels(scratch_ / "labels.csv", Needed::kPerson).rows.at(0).person, "ann");
 }
 
 }  // namespace

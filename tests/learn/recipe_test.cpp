@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "drawn_faces.hpp"
 #include "learn/evaluate.hpp"
-#include "learn/gallery.hpp"
 #include "learn/refit.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
@@ -134,6 +133,20 @@ TEST(Recipes, IdenticalOrBlankPhotosTrainWithoutAFault) {
   EXPECT_THROW(train(Recipe::parse(kSmallRecipe), faces), Error);
 }
 
+TEST(Recipes, PlentyOfFacesTrainOnAFewCentres) {
+  const auto few = drawn_faces(500);
+  std::vector<LabelledFace> faces;
+  for (int copy = 0; copy < 20; ++copy) faces.insert(faces.end(), few.begin(), few.end());
+  const Recipe recipe =
+      Recipe::parse(kSmallRecipe, "predictor.centres = 60\ntraining.mirror = false");
+  size_t steps = 0;
+  const Watcher watcher{[&](const std::string&, size_t count) { steps = count; }};
+  const Panel panel = train(recipe, faces, watcher).panel;
+  EXPECT_EQ(steps, 3U);  // Components, the search and one fit.
+  const auto model = AgeModel::from(ModelFile::from_bytes(recipe.model_bytes(panel)));
+  EXPECT_LT(mean_error(*model->estimator(), drawn_faces(15, 1000)), 5);
+}
+
 TEST(Protocols, NothingFittedSeesTheTestFold) {
   const Recipe recipe = Recipe::parse(kSmallRecipe, "blur.groups = 5\nreduction.scale = 'z-score'");
   auto faces = drawn_faces(36);
@@ -223,51 +236,31 @@ TEST(StoredFormats, AnArrayOfAnotherSizeIsRefusedOrHarmless) {
   EXPECT_GT(refused, 40);
 }
 
-TEST(StoredFormats, TheFirstReleasesFilesStillOpen) {
+TEST(StoredFormats, TheFirstReleasesModelStillOpens) {
   const auto folder = testing::source_dir() / "tests/learn";
   EXPECT_LT(mean_error(*AgeModel::load(folder / "recipe-1.agm")->estimator(), drawn_faces(10, 100)),
             8);
-  EXPECT_EQ(Gallery::load(folder / "gallery-1.agm")
-                ->recognise(drawn_face(30, 2, 9).view(), Search::kAll)
-                .nearest,
-            "p2");
 }
 
-TEST(Galleries, TellKnownFromUnknownFromNoFace) {
-  std::vector<LabelledFace> faces;
-  faces.reserve(40);
-  for (int i = 0; i < 40; ++i) faces.push_back(drawn_face(30, i / 2, i % 2));
-  const Gallery gallery(ModelFile::from_bytes(Gallery::enrol(faces, {}).to_bytes()));
-  using Verdict = Recognition::Verdict;
-  int accepted = 0;
-  for (int person = 0; person < 20; ++person) {
-    const Recognition known =
-        gallery.recognise(drawn_face(30, person, 5).view(), Search::kGroupFirst);
-    EXPECT_EQ(known.verdict, Verdict::kKnown);
-    EXPECT_EQ(known.nearest, "p" + std::to_string(person));
-    accepted += gallery.recognise(drawn_face(30, 50 + person).view(), Search::kAll).verdict ==
-                Verdict::kKnown;
-  }
-  EXPECT_LE(accepted, 4);
-  LabelledFace other = drawn_face(30, 0);
-  other.photo = other.photo.t();
-  EXPECT_EQ(gallery.recognise(other.view(), Search::kAll).verdict, Verdict::kNotAFace);
-  other.photo = 128;
-  EXPECT_EQ(gallery.recognise(other.view(), Search::kAll).verdict, Verdict::kNotAFace);
-}
+class Refitting : public ::testing::TestWithParam<const char*> {};
 
-TEST(Refitting, TeachesTheNetworkASitesFaces) {
+TEST_P(Refitting, TeachesTheNetworkASitesFaces) {
+  const std::string name = GetParam();
+  ASSERT_TRUE(names_a_network(name));
+  if (!exists(testing::source_dir() / "models" / (name + ".agm"))) GTEST_SKIP() << "not shipped";
   const auto faces = drawn_faces(80);
   const auto fresh = drawn_faces(20, 100);
   std::vector<int> all(faces.size());
   std::iota(all.begin(), all.end(), 0);
-  const Refitter refitter("default", faces);
+  const Refitter refitter(Refitter::load(name), faces);
   const auto refitted = AgeModel::from(ModelFile::from_bytes(refitter.fit(all).model_bytes));
   EXPECT_LT(mean_error(*refitted->estimator(), fresh),
-            0.8 * mean_error(*AgeModel::load()->estimator(), fresh));
+            0.8 * mean_error(*AgeModel::load(name)->estimator(), fresh));
   EXPECT_THROW(static_cast<void>(refitter.fit({all.data(), 10})), Error);
-  EXPECT_THROW(Refitter("bsif-lbp", faces), Error);
+  EXPECT_THROW(Refitter::load("bsif-lbp"), Error);
 }
+
+INSTANTIATE_TEST_SUITE_P(Networks, Refitting, ::testing::Values("default", "open"));
 
 }  // namespace
 }  // namespace agelens

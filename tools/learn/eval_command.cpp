@@ -49,7 +49,12 @@ std::vector<int> add_test_set(const EvalOptions& options, std::vector<LabelledFa
 
 Run run_recipe(const EvalOptions& options, std::span<const float> sigmas) {
   std::optional<Recipe> recipe;
-  if (!names_a_network(options.recipe)) recipe = Recipe::load(options.recipe);
+  std::shared_ptr<const ModelFile> network;
+  if (names_a_network(options.recipe)) {
+    network = Refitter::load(options.recipe);
+  } else {
+    recipe = Recipe::load(options.recipe);
+  }
   Run run;
   auto faces = load_photos(options.photos, Needed::kAge, run.status, &run.skipped);
   const Protocol protocol = options.protocol == "k-fold"            ? Protocol::kRandomFolds
@@ -62,8 +67,7 @@ Run run_recipe(const EvalOptions& options, std::span<const float> sigmas) {
     run.edges = recipe->predictor.edges;
     run.outcomes = cross_validate(*recipe, faces, fold_of, sigmas, watcher);
   } else {
-    run.outcomes =
-        Refitter(options.recipe, faces, watcher).cross_validate(fold_of, sigmas, watcher);
+    run.outcomes = Refitter(network, faces, watcher).cross_validate(fold_of, sigmas, watcher);
   }
   return run;
 }

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include "agelens/commands.hpp"
 #include "common/table.hpp"
@@ -9,14 +10,12 @@
 namespace agelens {
 
 int run_gallery(const GalleryOptions& options) {
-  namespace fs = std::filesystem;
+  umask(S_IRWXG | S_IRWXO);  // No one else may read the file, even while it is being written.
   int status = kDone;
   const auto faces = load_photos(options.photos, Needed::kPerson, status);
   const ModelFile file =
       Gallery::enrol(faces, {.model = options.model, .strangers = options.strangers});
   file.save(options.output);
-  std::error_code ignored;  // Some file systems have no owners.
-  fs::permissions(options.output, fs::perms::owner_read | fs::perms::owner_write, ignored);
   fmt::print("{}: {} people from {} photos\n", printable(options.output), file.info["names"].size(),
              faces.size());
   return status;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <fstream>
@@ -48,6 +50,13 @@ void check_output(const std::string& output, const std::vector<std::string>& inp
   }
 }
 
+/// Training frees and allocates the same large matrices over and over. Fresh pages for each would
+/// cost a tenth of its time.
+void reuse_memory() {
+  mallopt(M_MMAP_MAX, 0);              // NOLINT(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);  // NOLINT(concurrency-mt-unsafe)
+}
+
 void add_train(CLI::App& app, int& status) {
   auto options = std::make_shared<TrainOptions>();
   CLI::App* command = app.add_subcommand("train", "Fit an age model to labelled photos");
@@ -60,6 +69,7 @@ void add_train(CLI::App& app, int& status) {
   command->add_option("-o,--output", options->output, "The model to write")->required();
   command->callback([options, &status] {
     check_output(options->output, {options->photos.labels, options->recipe});
+    reuse_memory();
     status = run_train(*options);
   });
 }
@@ -70,7 +80,8 @@ void add_eval(CLI::App& app, int& status) {
       app.add_subcommand("eval", "Measure a model, or a recipe, on labelled photos");
   add_photo_options(*command, options->photos, kLabelsHelp);
   auto* model = command->add_option("--model", options->model, "A trained model's name or path");
-  auto* recipe = command->add_option("--recipe", options->recipe, "A recipe to train in each fold");
+  auto* recipe = command->add_option("--recipe", options->recipe,
+                                     "A recipe to train, or a network to refit, in each fold");
   recipe->excludes(model->capture_default_str());
   const std::map<std::string, std::string> short_names = {{"kfold", "k-fold"},
                                                           {"lopo", "leave-one-person-out"}};
@@ -91,7 +102,10 @@ void add_eval(CLI::App& app, int& status) {
   command->add_flag("--blur-sweep", options->blur_sweep, "Also test each photo at sigma 1 to 5");
   command->add_flag("--json", options->json, "Print one JSON object");
   command->add_option("--plots", options->plots, "A folder for SVG plots");
-  command->callback([options, &status] { status = run_eval(*options); });
+  command->callback([options, &status] {
+    reuse_memory();
+    status = run_eval(*options);
+  });
 }
 
 void add_gallery(CLI::App& app, int& status) {
@@ -147,7 +161,10 @@ void add_papers(CLI::App& app, int& status) {
       ->check(CLI::IsMember({"blur", "bsif", "elm", "child", "eigenfaces", "speed", "parts"}));
   command->add_option("--rebuild", options->rebuild, "Train the shipped models into this folder")
       ->check(CLI::ExistingDirectory);
-  command->callback([options, &status] { status = run_papers(*options); });
+  command->callback([options, &status] {
+    reuse_memory();
+    status = run_papers(*options);
+  });
 }
 
 }  // namespace

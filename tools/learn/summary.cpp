@@ -110,8 +110,11 @@ std::string Summary::text() const {
   Rows rows = bands;
   rows.emplace_back("all", all);
   std::string text = error_table("age", rows);
-  text += fmt::format("\nBefore calibration the error is {:.2f}. Skipped: {}.\n\n",
-                      all.mae_uncalibrated, skipped);
+  text += "\nAll in years. Coverage is the share of true ages inside the 90% interval.\n";
+  if (std::abs(all.mae - all.mae_uncalibrated) >= 0.01) {
+    text += fmt::format("Before calibration the error is {:.2f}.\n", all.mae_uncalibrated);
+  }
+  text += fmt::format("Photos or rows skipped: {}.\n\n", skipped);
   std::vector<std::string> levels = {"within years"};
   std::vector<std::string> shares = {"share"};
   for (const int level : {0, 1, 2, 3, 5, 7, 10, 15}) {

@@ -3,7 +3,6 @@
 #include "agelens/commands.hpp"
 #include "base/atomic_file.hpp"
 #include "common/table.hpp"
-#include "estimate/estimator.hpp"
 #include "learn/algebra.hpp"
 #include "learn/refit.hpp"
 #include "learn/train.hpp"
@@ -13,10 +12,10 @@ namespace agelens {
 namespace {
 
 int refit_network(const TrainOptions& options) {
-  const auto base = AgeModel::load(options.recipe);  // Fails before the photos are read.
+  const auto network = Refitter::load(options.recipe);
   int status = kDone;
   const auto faces = load_photos(options.photos, Needed::kAge, status);
-  const Refitter refitter(options.recipe, faces, progress_watcher());
+  const Refitter refitter(network, faces, progress_watcher());
   const Refitter::Refit refit = refitter.fit(shuffled(static_cast<int>(faces.size())));
   write_atomically(options.output, refit.model_bytes);
   fmt::print("{}: refitted on {} faces\nError on people held out: {:.2f} years, from {:.2f}\n",

@@ -10,12 +10,12 @@ namespace agelens::papers {
 namespace {
 
 constexpr int kEnrolled = 5;
+constexpr int kPhotos = 10;  // Of each person.
 constexpr int kRotations = 4;
 
 void group_table(const PapersOptions& options) {
   Labels labels = read_labels(options.appa / "val.csv");
-  const auto outcomes =
-      test_model("eigenface-groups", labels, {}, std::array{0.0F}, progress_watcher());
+  const auto outcomes = test_model("eigenface-groups", labels, {}, kSharp, progress_watcher());
   std::vector<float> starts = age_groups_of("eigenface-groups");
   starts.pop_back();
   const Confusion confusion = age_confusion(outcomes, starts);
@@ -46,13 +46,17 @@ struct Tally {
   double accepted = 0;
 };
 
-/// Enrols each person's first five photos, except for the people that `left_out` picks.
-template <class LeftOut>
-void try_gallery(const std::vector<LabelledFace>& faces, const GallerySettings& settings,
-                 const LeftOut& left_out, std::array<Tally, 3>& tallies) {
+using Tallies = std::array<Tally, 3>;  // For each Search.
+
+/// Enrols five photos in a row of each person, from the one numbered `first` + 1, except for the
+/// quarter of the people numbered `absent`. Tests all other photos.
+void try_gallery(const std::vector<LabelledFace>& faces, const GallerySettings& settings, int first,
+                 int absent, Tallies& tallies) {
   const std::vector<int> people = number_people(faces);
+  const auto left_out = [&](int person) { return person % kRotations == absent; };
   const auto enrolled = [&](size_t i) {
-    return !left_out(people[i]) && std::stoi(faces[i].label.file.stem()) <= kEnrolled;
+    const int number = std::stoi(faces[i].label.file.stem()) - 1;
+    return !left_out(people[i]) && (number - first + kPhotos) % kPhotos < kEnrolled;
   };
   std::vector<LabelledFace> known;
   for (size_t i = 0; i < faces.size(); ++i) {
@@ -78,31 +82,34 @@ void try_gallery(const std::vector<LabelledFace>& faces, const GallerySettings& 
   }
 }
 
+/// Averages over the choices of the first photo enrolled.
+void add_rows(Table& table, const std::vector<LabelledFace>& faces, const GallerySettings& settings,
+              std::initializer_list<int> firsts, const char* name) {
+  Tallies all{};
+  Tallies some{};
+  for (const int first : firsts) {
+    try_gallery(faces, settings, first, -1, all);
+    for (int absent = 0; absent < kRotations; ++absent)
+      try_gallery(faces, settings, first, absent, some);
+  }
+  for (size_t i = 0; i < all.size(); ++i) {
+    table.add({name, std::array{"group-first", "group", "all"}[i],
+               percent(all[i].nearest / all[i].probes), percent(all[i].named / all[i].probes),
+               percent(all[i].misnamed / all[i].probes),
+               percent(some[i].accepted / some[i].strangers)});
+  }
+}
+
 }  // namespace
 
 void eigenface_tables(const PapersOptions& options) {
   group_table(options);
   const auto faces = load(options.orl, FaceSource::Kind::kDetector, Needed::kPerson);
-  Table table({"distance", "search", "--strangers", "nearest is right", "named rightly",
-               "named wrongly", "strangers accepted"});
-  for (const GallerySettings& settings : {GallerySettings{.euclidean = true}, GallerySettings{},
-                                          GallerySettings{.strangers = 0.3F}}) {
-    std::array<Tally, 3> all{};
-    std::array<Tally, 3> some{};
-    try_gallery(
-        faces, settings, [](int) { return false; }, all);
-    for (int turn = 0; turn < kRotations; ++turn) {
-      try_gallery(
-          faces, settings, [&](int person) { return person % kRotations == turn; }, some);
-    }
-    for (size_t i = 0; i < all.size(); ++i) {
-      table.add({settings.euclidean ? "Euclidean" : "ours",
-                 std::array{"group-first", "group", "all"}[i],
-                 fmt::format("{}", settings.strangers), percent(all[i].nearest / all[i].probes),
-                 percent(all[i].named / all[i].probes), percent(all[i].misnamed / all[i].probes),
-                 percent(some[i].accepted / some[i].strangers)});
-    }
-  }
+  Table table({"method", "search", "nearest is right", "named rightly", "named wrongly",
+               "strangers accepted"});
+  add_rows(table, faces, {.plain = true}, {0}, "the paper's, photos 1-5");
+  add_rows(table, faces, {}, {0}, "ours, photos 1-5");
+  add_rows(table, faces, {}, {2, 4, 6, 8}, "ours, from photo 3, 5, 7 or 9");
   print("ORL, five photos enrolled. Strangers: each quarter of the people, left out in turn",
         table.text());
 }

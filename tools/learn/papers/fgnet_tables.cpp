@@ -1,4 +1,4 @@
-// The tables of the three papers that use FG-NET, with its own 68 points as they do.
+// The tables of the two papers that leave one person of FG-NET out, with its own 68 points.
 
 #include <fmt/core.h>
 
@@ -14,8 +14,6 @@
 namespace agelens::papers {
 namespace {
 
-constexpr std::array<float, 1> kSharp = {0};
-
 // Parameters are fixed beforehand, and not tuned on FG-NET.
 constexpr Tuning kRidgeTuning = {0.3F, 3};
 constexpr Tuning kSvrTuning = {0.3F, 30};
@@ -25,12 +23,6 @@ std::string predictor(const char* kind, Tuning tuning) {
       "predictor = {{kind = '{}', gamma = {}, cost = {}}}\ntraining = {{mirror = false, checked = "
       "1}}\n",
       kind, tuning.gamma, tuning.cost);
-}
-
-template <class Holds>
-double share_of(const std::vector<Outcome>& outcomes, const Holds& holds) {
-  return static_cast<double>(std::ranges::count_if(outcomes, holds)) /
-         static_cast<double>(outcomes.size());
 }
 
 void add_lopo_row(Table& table, const std::string& name, const Recipe& recipe,
@@ -128,38 +120,6 @@ void elm_tables(const PapersOptions& options) {
   print("AAM, LBP and BIF on FG-NET, leaving one person out", table.text());
   time_predictors(elm, faces);
   shape_table(faces);
-}
-
-void child_tables(const PapersOptions& options) {
-  auto faces = load(options.fgnet, FaceSource::Kind::kPoints);
-  std::erase_if(faces, [](const auto& face) { return face.label.age < 4 || face.label.age > 11; });
-  for (const auto& [title, protocol] :
-       {std::pair{"random", Protocol::kRandomFolds}, {"person-disjoint", Protocol::kPersonFolds}}) {
-    Table table(
-        {"method", "right group", "right half", "yes or no", "error, years", "error, groups"});
-    for (const char* kind : {"svm-tree", "one-versus-rest", "one-versus-one", "dag"}) {
-      const Recipe recipe = Recipe::load(
-          "child-svm-tree",
-          fmt::format("predictor = {{kind = '{}', gate = false}}\n"
-                      "reduction = {{scale = 'range', components = 60}}\ntraining.checked = 100",
-                      kind));
-      const auto outcomes = cross_validate(recipe, faces, folds_for(protocol, faces, 5), kSharp);
-      const auto group = [&](float age) { return group_of(age, recipe.predictor.edges); };
-      double apart = 0;
-      for (const Outcome& each : outcomes)
-        apart += std::abs(group(each.answer) - group(each.truth));
-      const double right = share_of(
-          outcomes, [&](const Outcome& each) { return group(each.answer) == group(each.truth); });
-      const double half = share_of(
-          outcomes, [](const Outcome& each) { return (each.answer < 8) == (each.truth < 8); });
-      // A wrong group is wrong in two of the four questions "is it this group?".
-      table.add({kind, percent(right), percent(half), percent(1 - (1 - right) / 2),
-                 years(errors_of(outcomes).mae_uncalibrated),
-                 years(apart / static_cast<double>(outcomes.size()))});
-    }
-    print(fmt::format("FG-NET's {} photos of ages 4 to 11, five {} folds", faces.size(), title),
-          table.text());
-  }
 }
 
 }  // namespace agelens::papers

@@ -36,7 +36,7 @@ void print(const std::string& title, const std::string& table) {
 }
 
 Recipe with_only(Recipe recipe, int features) {
-  for (int i = 0; features >= 0 && i < std::ssize(recipe.reduction.blocks); ++i) {
+  for (int i = 0; i < std::ssize(recipe.reduction.blocks); ++i) {
     if (i != features) recipe.reduction.blocks[i].weight = 0;
   }
   return recipe;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <ctime>
 
 #include "learn/evaluate.hpp"
@@ -7,6 +8,8 @@
 
 // What the parts of `agelens papers` share.
 namespace agelens::papers {
+
+inline constexpr std::array<float, 1> kSharp = {0};
 
 /// The faces of a label file or folder, with a line on how many were found.
 std::vector<LabelledFace> load(const std::filesystem::path& labels,
@@ -21,11 +24,17 @@ double seconds(const Work& work) {
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
+template <class Holds>
+double share_of(const std::vector<Outcome>& outcomes, const Holds& holds) {
+  return static_cast<double>(std::ranges::count_if(outcomes, holds)) /
+         static_cast<double>(outcomes.size());
+}
+
 std::string years(double value);
 std::string percent(double share);
 void print(const std::string& title, const std::string& table);
 
-/// The recipe with the weight of every [[features]] table but one set to zero; -1 keeps all.
+/// The recipe with the weight of every [[features]] table but one set to zero.
 Recipe with_only(Recipe recipe, int features);
 
 // Each prints its tables.
