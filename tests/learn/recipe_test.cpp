@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "drawn_faces.hpp"
+#include "estimate/estimator.hpp"
 #include "learn/evaluate.hpp"
 #include "learn/refit.hpp"
 #include "model/model_file.hpp"
