@@ -27,6 +27,7 @@ constexpr float kLargeEnough = 60;
 /// What one camera showed.
 struct Findings {
   std::optional<Loss> loss;
+  Load load;
   int frames = 0;
   double first_at = 0;
   double last_at = 0;
@@ -73,7 +74,8 @@ class Inspector : public CameraObserver {
 
   [[nodiscard]] bool done() const { return done_; }
 
-  /// These two are for when it is done.
+  /// These are for when it is done.
+  void note(const Load& load) { findings_.load = load; }
   [[nodiscard]] const Findings& findings() const { return findings_; }
   void save_frame() const {
     if (!sample_) return;
@@ -114,8 +116,15 @@ std::vector<std::string> row_for(const CameraConfig& camera, const Findings& fou
   std::vector<std::string> row = {
       camera.name, fmt::format("{}x{}", found.size.width, found.size.height),
       fmt::format("{:.0f}", (found.frames - 1) / seconds), std::to_string(found.tracks.size())};
+  std::string overload;
+  if (found.load.shed > found.load.received / 5) {
+    overload =
+        fmt::format("; this machine shed {} of {} frames, so check again when it is less busy",
+                    found.load.shed, found.load.received);
+  }
   if (found.focus.empty()) {
-    row.insert(row.end(), {"", "", "works, but saw no face: check again with someone in view"});
+    row.insert(row.end(),
+               {"", "", "works, but saw no face: check again with someone in view" + overload});
     return row;
   }
   const float height = upper_quartile(found.heights);
@@ -130,7 +139,7 @@ std::vector<std::string> row_for(const CameraConfig& camera, const Findings& fou
   for (const auto& [zone, after] : camera.alert_after) {
     if (!found.zones.contains(zone)) notes.push_back(fmt::format("none was in zone '{}'", zone));
   }
-  const std::string verdict = fmt::format("{}", fmt::join(notes, "; "));
+  const std::string verdict = fmt::format("{}{}", fmt::join(notes, "; "), overload);
   row.insert(row.end(),
              {fmt::format("{:.0f}", height), fmt::format("{:.0f}", focus.score), verdict});
   return row;
@@ -147,6 +156,7 @@ void inspect(std::deque<Inspector>& inspectors) {
       if (inspectors[i].done()) cameras[i].stop();
     }
   } while (!std::ranges::all_of(inspectors, &Inspector::done));
+  for (size_t i = 0; i < cameras.size(); ++i) inspectors[i].note(cameras[i].load());
 }
 
 bool check_cameras(const Config& config, const CheckOptions& options) {

@@ -9,6 +9,7 @@
 #include "archive/faults.hpp"
 #include "archive/media/container.hpp"
 #include "archive/media/mp4.hpp"
+#include "common/upright.hpp"
 #include "image/luma.hpp"
 
 namespace agelens {
@@ -118,7 +119,7 @@ Playback::Playback(const Recording& recording, int decoder_threads)
   then("videoconvert");
   then("videoscale", {{"add-borders", "false"}});
   then("capsfilter", {{"caps", "video/x-raw,pixel-aspect-ratio=1/1"}});
-  then("videoflip", {{"video-direction", "auto"}});
+  turn_by_tags(then("videoflip"));
   then([this](GstBuffer*& buffer, const GstVideoInfo& /*info*/) {
     ++frames_;
     if (GST_BUFFER_PTS_IS_VALID(buffer)) position_ = static_cast<int64_t>(GST_BUFFER_PTS(buffer));
@@ -221,13 +222,7 @@ void Playback::note_all_streams() {
 }
 
 void Playback::run(const std::function<void(double)>& progress) {
-  if (!encoder_) {
-    // Unlike fakesink it takes padded frames, which spares the decoder a copy of each.
-    then("fakevideosink", {{"sync", "false"},
-                           {"qos", "false"},
-                           {"enable-last-sample", "false"},
-                           {"allocation-meta-flags", "0"}});
-  }
+  if (!encoder_) then("fakesink", {{"sync", "false"}, {"enable-last-sample", "false"}});
   Pipeline::link(steps_);
   const bool truncated = recording_.is_file() && is_truncated(recording_.path);
   try {

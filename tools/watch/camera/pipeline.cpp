@@ -4,6 +4,7 @@
 #include <gio/gio.h>
 
 #include "base/error.hpp"
+#include "common/upright.hpp"
 
 namespace agelens::watch {
 namespace {
@@ -85,17 +86,15 @@ void set_up_analysis(GstElement* pipeline, const CameraConfig& camera) {
 }  // namespace
 
 Pipeline make_pipeline(const CameraConfig& camera, const std::string& password) {
-  // Users' text goes into properties only, never into the description. Unlike fakesink,
-  // fakevideosink takes padded frames, which spares the decoder a copy of each.
+  // Users' text goes into properties only, never into the description.
   const bool recording = camera.url.recording;
   const std::string description = fmt::format(
       "{} name=source ! parsebin name=parse {} "
       "queue name=backlog max-size-buffers=0 max-size-time=0 max-size-bytes={} ! decodebin ! "
       "videoconvert name=decoded ! videoscale add-borders=false ! "
-      "video/x-raw,pixel-aspect-ratio=1/1 ! videoflip video-direction=auto ! "
+      "video/x-raw,pixel-aspect-ratio=1/1 ! videoflip name=flip ! "
       "agefacedetect name=detect ! agefocus ! ageestimate name=estimate ! "
-      "fakevideosink name=sink sync=false async=false qos=false enable-last-sample=false "
-      "allocation-meta-flags=0",
+      "fakesink name=sink sync=false async=false enable-last-sample=false",
       recording ? "filesrc" : "rtspsrc",
       recording ? "clocksync name=pace sync-to-first=true !" : "", kBacklogBytes);
   g_autoptr(GError) error = nullptr;
@@ -110,6 +109,7 @@ Pipeline make_pipeline(const CameraConfig& camera, const std::string& password) 
   g_signal_connect(child(made, "parse"), "pad-added", G_CALLBACK(link_video),
                    child(made, recording ? "pace" : "backlog"));
   g_signal_connect(made, "deep-element-added", G_CALLBACK(tune), GINT_TO_POINTER(camera.udp));
+  turn_by_tags(child(made, "flip"));
   set_up_analysis(made, camera);
   return pipeline;
 }

@@ -14,7 +14,7 @@ using Pipeline = Owned<GstElement, gst_object_unref>;
 /// A camera's pipeline, in the NULL state. One thread receives; another decodes and analyses:
 ///
 ///     source ! parsebin ! queue name=backlog ! decodebin ! videoconvert name=decoded ! videoscale
-///       ! videoflip ! agefacedetect ! agefocus ! ageestimate ! fakevideosink name=sink
+///       ! videoflip ! agefacedetect ! agefocus ! ageestimate ! fakesink name=sink
 ///
 /// Throws Error.
 Pipeline make_pipeline(const CameraConfig& camera, const std::string& password);
