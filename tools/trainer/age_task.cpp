@@ -95,10 +95,14 @@ class AgeTask : public Task {
                         {.outputs = NetworkModel::kAges, .kernel = 1, .padding = 0, .source = 9}}};
   }
 
-  void draw(Split split, cv::RNG& random, cv::Mat& patch, std::span<float> target) const override {
-    const AgedFace& face = split == Split::kTrain ? train_.draw(random) : any_of(held_out_, random);
-    if (split == Split::kTrain) {
-      augment(face, random, patch);
+  /// Pairs show one face twice, the second time much more often degraded.
+  void draw(Ticket ticket, cv::Mat& patch, std::span<float> target) const override {
+    cv::RNG random = ticket.dice();
+    cv::RNG shared = ticket.dice_of_pair();
+    const bool trains = ticket.split == Split::kTrain;
+    const AgedFace& face = trains ? train_.draw(shared) : any_of(held_out_, shared);
+    if (trains) {
+      augment(face, ticket.number % 2 == 0 ? 0.15F : 0.9F, random, patch);
     } else {
       crop(Luma::of(face.grey), align_five_points(face.landmarks, kSide), patch);
     }
@@ -152,7 +156,7 @@ class AgeTask : public Task {
     }
   }
 
-  static void augment(const AgedFace& face, cv::RNG& random, cv::Mat& patch) {
+  static void augment(const AgedFace& face, float degraded, cv::RNG& random, cv::Mat& patch) {
     const Placement exact = align_five_points(face.landmarks, kSide);
     const cv::Point2f centre =
         exact.to_frame({kSide / 2.0F + normal(random, 2.2F), kSide / 2.0F + normal(random, 2.2F)});
@@ -166,7 +170,7 @@ class AgeTask : public Task {
           cv::Rect(box_around(anywhere(patch.size(), random), size)) & cv::Rect({}, patch.size());
       patch(cover).setTo(random.uniform(30, 200));
     }
-    degrade_at_random(patch, 0.5F, 5.0F, random);
+    degrade_at_random(patch, degraded, 5.0F, random);
   }
 
   bool open_;

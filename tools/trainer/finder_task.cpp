@@ -62,14 +62,15 @@ class FinderTask : public Task {
                         {.outputs = Finder::kOutputs, .kernel = 1, .padding = 0, .source = 8}}};
   }
 
-  void draw(Split split, cv::RNG& random, cv::Mat& patch, std::span<float> target) const override {
+  void draw(Ticket ticket, cv::Mat& patch, std::span<float> target) const override {
+    cv::RNG random = ticket.dice();
     for (size_t i = finder_target::kWeight; i < target.size(); i += finder_target::kSize)
       target[i] = 1;
     // A mosaic of four photos shows more faces for the same work.
     const int side = chance(random, 0.5F) ? kSide / 2 : kSide;
     for (int y = 0; y < kSide; y += side) {
       for (int x = 0; x < kSide; x += side)
-        draw_tile(split, random, patch, {x, y, side, side}, target);
+        draw_tile(ticket.split, random, patch, {x, y, side, side}, target);
     }
   }
 

@@ -32,8 +32,7 @@ Batch draw_batch(const Task& task, Split split, int size, uint64_t seed) {
   at::parallel_for(0, size, 1, [&](int64_t begin, int64_t end) {
     cv::Mat patch(side, CV_8U);
     for (int64_t i = begin; i < end; ++i) {
-      cv::RNG random((seed * 4099 + i + 1) * 0x9E3779B97F4A7C15);
-      task.draw(split, random, patch,
+      task.draw({split, seed * 4096 + i}, patch,
                 {batch.targets.data_ptr<float>() + i * design.targets,
                  static_cast<size_t>(design.targets)});
       design.packing.pack(patch, side,

@@ -77,8 +77,11 @@ Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& so
   const Tensor outside = torch::maximum(youngest - ages, ages - oldest).clamp_min(0);
   const Tensor flat = summing_to_one(
       (-0.5 * (outside / (0.5 + 0.04 * ages.clamp(youngest, oldest))).square()).exp());
-  const Tensor own = summing_to_one(flat * (belief.detach() + 1e-6));
+  const Tensor clear = belief.detach().slice(0, 0, {}, 2).repeat_interleave(2, 0);
+  const Tensor own = summing_to_one(flat * (clear + 1e-6));
   const Tensor truth = torch::where(oldest > youngest, (flat + own) / 2, flat);
+  // The degraded one of a pair also learns from what the network made of the clear one.
+  truth.slice(0, 1, {}, 2).lerp_(clear.slice(0, 1, {}, 2), 0.4);
 
   // The distance between the cumulative distributions makes a far miss cost more than a near one.
   const Tensor cumulative = belief.cumsum(1);

@@ -36,7 +36,8 @@ int run(int argc, char** argv) {
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
-  app.add_option("--batch", schedule.batch)->check(CLI::Range(16, 4096));
+  app.add_option("--batch", schedule.batch)
+      ->check(CLI::IsMember({16, 32, 64, 128, 256, 512, 1024}));
   app.add_option("--rate", schedule.rate, "The peak learning rate");
   app.add_option("--decay", schedule.decay, "Weight decay");
   app.add_option("--threads", schedule.threads)->check(CLI::PositiveNumber);

@@ -78,9 +78,11 @@ class RefinerTask : public Task {
             .wirings = verifies_ ? kVerifierWirings : kRefinerWirings};
   }
 
-  void draw(Split split, cv::RNG& random, cv::Mat& patch, std::span<float> target) const override {
+  void draw(Ticket ticket, cv::Mat& patch, std::span<float> target) const override {
+    cv::RNG random = ticket.dice();
     const bool is_face = chance(random, 0.5F);
-    const auto [chosen, guess] = is_face ? any_true(split, random) : any_false(split, random);
+    const auto [chosen, guess] =
+        is_face ? any_true(ticket.split, random) : any_false(ticket.split, random);
     const float turn = normal(random, chance(random, 0.2F) ? 0.35F : 0.08F);
     const Placement place = perturbed(framing_.around(jittered(guess, 0.05F, 0.08F, random), turn),
                                       patch.size(), 0.08F, random);

@@ -38,6 +38,16 @@ struct Design {
   std::vector<nn::Wiring> wirings;
 };
 
+/// Which sample is wanted. The same ticket always gives the same sample.
+struct Ticket {
+  Split split;
+  uint64_t number;
+
+  [[nodiscard]] cv::RNG dice() const { return {(number + 1) * 0x9E3779B97F4A7C15}; }
+  /// Dice that a sample shares with its neighbour: 0 with 1, 2 with 3, and so on.
+  [[nodiscard]] cv::RNG dice_of_pair() const { return {(number / 2 + 1) * 0xD1B54A32D192ED03}; }
+};
+
 /// What one network is to learn. Knows nothing of LibTorch.
 class Task {
  public:
@@ -45,8 +55,7 @@ class Task {
 
   [[nodiscard]] virtual Design design() const = 0;
   /// Draws one augmented sample. `target` comes zeroed.
-  virtual void draw(Split split, cv::RNG& random, cv::Mat& patch,
-                    std::span<float> target) const = 0;
+  virtual void draw(Ticket ticket, cv::Mat& patch, std::span<float> target) const = 0;
   /// Completes the file of the quantised network.
   virtual void finish(ModelFile& /*file*/) const {}
 };
