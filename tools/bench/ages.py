@@ -99,19 +99,36 @@ def summary(readings: Sequence[Reading]) -> list[object]:
 SUMMARY = ["Answered", "Mean error", "Bias", "Coverage", "Width"]
 
 
+def read_labels(labels: Path) -> tuple[list[Path], list[float]]:
+    rows = sorted(csv.DictReader(labels.read_text().splitlines()), key=lambda row: row["file"])
+    return [labels.parent / row["file"] for row in rows], [float(row["age"]) for row in rows]
+
+
+def degraded(photos: Sequence[Path], condition: str, folder: Path) -> list[Path]:
+    change, quality = CONDITIONS[condition]
+    folder.mkdir(exist_ok=True)
+    copies = [folder / f"{i}.jpg" for i in range(len(photos))]
+    for photo, copy in zip(photos, copies):
+        changed = change(resized(cv2.imread(str(photo)), SIDE))
+        cv2.imwrite(str(copy), changed, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return copies
+
+
 class Study:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.model: str = arguments.model
         self.sets: Path = arguments.sets
-        labels: Path = arguments.shared / "appa/val.csv"
-        rows = list(csv.DictReader(labels.read_text().splitlines()))
-        self.photos = [labels.parent / row["file"] for row in rows]
-        self.ages = [float(row["age"]) for row in rows]
+        self.photos, self.ages = read_labels(arguments.shared / "appa/val.csv")
+        # The trainer keeps every eighth photo out.
+        photos, ages = read_labels(arguments.shared / "appa/train.csv")
+        self.held_photos, self.held_ages = photos[::8], ages[::8]
 
-    def read(self, photos: Sequence[Path], ages: Sequence[float]) -> dict[int, Reading]:
+    def read(
+        self, photos: Sequence[Path], ages: Sequence[float], model: str = ""
+    ) -> dict[int, Reading]:
         """By index, for the photos whose large, central face was given an age."""
         said = subprocess.check_output(
-            ["agelens", "estimate", "--json", "--model", self.model, *map(str, photos)]
+            ["agelens", "estimate", "--json", "--model", model or self.model, *map(str, photos)]
         )
         readings = {}
         for index, record in enumerate(map(json.loads, said.splitlines())):
@@ -131,15 +148,33 @@ class Study:
 
     def pictures(self) -> None:
         def row(name: str) -> list[object]:
-            change, quality = CONDITIONS[name]
             with tempfile.TemporaryDirectory() as scratch:
-                copies = [Path(scratch, f"{i}.jpg") for i in range(len(self.photos))]
-                for photo, copy in zip(self.photos, copies):
-                    changed = change(resized(cv2.imread(str(photo)), SIDE))
-                    cv2.imwrite(str(copy), changed, [cv2.IMWRITE_JPEG_QUALITY, quality])
+                copies = degraded(self.photos, name, Path(scratch))
                 return [name, *summary(list(self.read(copies, self.ages).values()))]
 
         table(["Picture", *SUMMARY], map(row, CONDITIONS))
+
+    def heads(self) -> None:
+        """One network for all blurs, against a last layer and an interval refitted for each."""
+
+        def row(name: str) -> list[object]:
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(scratch)
+                with (folder / "labels.csv").open("w") as labels:
+                    copies = degraded(self.held_photos, name, folder / "fit")
+                    csv.writer(labels).writerows([("file", "age"), *zip(copies, self.held_ages)])
+                own = str(folder / "own.agm")
+                train = ["agelens", "train", labels.name, "--recipe", self.model, "-o", own]
+                subprocess.run(train, check=True, capture_output=True)
+                copies = degraded(self.photos, name, folder / "val")
+                both = [summary(list(self.read(copies, self.ages, m).values())) for m in ("", own)]
+            return [
+                name,
+                *(f"{error}; {coverage}; {width}" for _, error, _, coverage, width in both),
+            ]
+
+        names = [name for name in CONDITIONS if name.startswith(("Sharp", "Defocus"))]
+        table(["Error; coverage; width", "One network", "Refitted for this blur"], map(row, names))
 
     def bands(self) -> None:
         readings = list(self.read(self.photos, self.ages).values())
@@ -212,6 +247,7 @@ class Study:
 
 TABLES: dict[str, Callable[[Study], None]] = {
     "pictures": Study.pictures,
+    "heads": Study.heads,
     "bands": Study.bands,
     "fairness": Study.fairness,
     "fgnet": Study.fgnet,

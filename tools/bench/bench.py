@@ -9,8 +9,6 @@ Prints Markdown. Times are CPU milliseconds a frame.
 
 import argparse
 import json
-import resource
-import shlex
 import statistics
 import subprocess
 from collections.abc import Callable, Sequence
@@ -18,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import scenes
-from tables import add_table_choice, table
+from commands import children_seconds
+from tables import bench_arguments, table
 
 ELEMENTS = ("agefacedetect", "agefocus", "ageestimate")
 CHAIN = "agefacedetect ! agefocus ! ageestimate"
@@ -39,11 +38,6 @@ class Timing:
 
     def frames(self) -> list[float]:
         return sorted(map(sum, zip(*(times for _, times in self.elements))))
-
-
-def children_ms() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return 1000 * (usage.ru_utime + usage.ru_stime)
 
 
 def same_face(a: Box, b: Box) -> bool:
@@ -67,10 +61,9 @@ def share_found(ours: list[list[Box]], theirs: list[list[Box]]) -> str:
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.clips: Path = arguments.clips
-        self.cache: Path = arguments.build / "scenes"
+        self.cache: Path = arguments.cache
         self.timer: Path = arguments.build / "tools/bench/agelens-time"
-        self.peer = shlex.split(arguments.peer)
-        self.cache.mkdir(exist_ok=True)
+        self.peer: list[str] = arguments.peer
 
     def scene(self, name: str, height: int = 1080) -> Path:
         return scenes.make(name, height, self.clips, self.cache)
@@ -85,13 +78,13 @@ class Bench:
     def annotate(self, command: list[str], video: Path) -> tuple[list[list[Box]], float]:
         """Each frame's boxes, and the time: the command's own `ms_per_frame` if it prints one."""
         records = self.cache / "frames.jsonl"
-        before = children_ms()
+        before = children_seconds()
         said = subprocess.check_output([*command, video, "--frames", records], text=True)
         lines = records.read_text().splitlines()
         boxes = [[face["box"] for face in json.loads(line)["faces"]] for line in lines]
         if "ms_per_frame" in said:
             return boxes, json.loads(said.splitlines()[-1])["ms_per_frame"]
-        return boxes, (children_ms() - before) / len(boxes)
+        return boxes, 1000 * (children_seconds() - before) / len(boxes)
 
     def elements(self) -> None:
         def row(name: str, height: int) -> list[object]:
@@ -157,6 +150,28 @@ class Bench:
 
         table(["Cameras (counter, 360p)", "Time each", "Added MB in all"], map(row, (1, 4, 16, 64)))
 
+    def faces(self) -> None:
+        def row(count: int) -> list[object]:
+            video = self.scene(scenes.wall_of(count))
+            followed = len(self.annotate(["agelens", "annotate"], video)[0][-1])
+            timing = self.time(video, CHAIN)
+            return [count, followed, timing.mean(*ELEMENTS), timing.frames()[-1]]
+
+        table(["Faces (1080p)", "Followed", "Time", "Worst"], map(row, scenes.WALLS))
+
+    def models(self) -> None:
+        def row(element: str, model: str) -> list[object]:
+            chain = CHAIN.replace(element, f"{element} model={model}")
+            timing = self.time(self.scene("counter"), chain)
+            return [f"`{element} model={model}`", timing.mean(*ELEMENTS), timing.frames()[-1]]
+
+        recipes = sorted(
+            path.stem for path in (Path(__file__).parents[2] / "models").glob("*.toml")
+        )
+        cases = [("ageestimate", name) for name in ("default", "open", *recipes)]
+        cases.append(("agefacedetect", "haar"))
+        table(["Model (counter, 1080p)", "The chain", "Worst"], (row(*case) for case in cases))
+
     def formats(self) -> None:
         def row(name: str) -> list[object]:
             chain = f"identity eos-after=75 ! videoconvert ! video/x-raw,format={name} ! {CHAIN}"
@@ -184,22 +199,15 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "peer": Bench.against_peer,
     "facedetect": Bench.facedetect,
     "cameras": Bench.cameras,
+    "faces": Bench.faces,
+    "models": Bench.models,
     "formats": Bench.formats,
     "networks": Bench.networks,
 }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("clips", type=Path, help="the folder of the shared clips")
-    add_table_choice(parser, TABLES)
-    parser.add_argument(
-        "--peer", default="", help="a command that takes `annotate VIDEO --frames F`"
-    )
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    arguments = parser.parse_args()
+    arguments = bench_arguments(__doc__, TABLES)
     bench = Bench(arguments)
     for name in arguments.tables:
         TABLES[name](bench)
