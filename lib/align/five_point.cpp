@@ -58,6 +58,10 @@ float frontal_eye_distance(const Landmarks& landmarks) {
   return std::abs(fit(landmarks).turn);
 }
 
+float roll_of(const Landmarks& landmarks) {
+  return std::arg(fit(landmarks).turn);
+}
+
 Landmarks mean_landmarks(const cv::Rect2f& box) {
   const cv::Point2f between_eyes = centre_of(box) - cv::Point2f(0, 0.11F * box.height);
   Landmarks landmarks;

@@ -12,6 +12,9 @@ Placement align_five_points(const Landmarks& landmarks, int side);
 /// The eye distance that the face would have seen from the front, in frame pixels.
 float frontal_eye_distance(const Landmarks& landmarks);
 
+/// How far the head leans sideways, in radians clockwise.
+float roll_of(const Landmarks& landmarks);
+
 /// Where a mean face's landmarks lie in a box.
 Landmarks mean_landmarks(const cv::Rect2f& box);
 

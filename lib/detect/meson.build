@@ -1,1 +1,2 @@
-core_sources += files('cascade.cpp', 'detection.cpp', 'finder.cpp', 'haar.cpp', 'pyramid.cpp', 'refiner.cpp', 'still_detector.cpp')
+core_sources += files('cascade.cpp', 'detection.cpp', 'examiner.cpp', 'finder.cpp', 'haar.cpp',
+                      'pyramid.cpp', 'refiner.cpp', 'still_detector.cpp')

@@ -23,9 +23,10 @@ Refiner::Refiner(const std::filesystem::path& model, const Framing& framing)
   runner_.prepare(patch_.size());
 }
 
-Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored) {
-  const Placement upright = framing_.around(guess);
-  const Placement place = mirrored ? upright.mirrored(framing_.side) : upright;
+Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, float radians,
+                          bool mirrored) {
+  const Placement direct = framing_.around(guess, radians);
+  const Placement place = mirrored ? direct.mirrored(framing_.side) : direct;
   crop(frame, place, patch_);
   normalise(patch_);
   const auto* out = runner_.run(patch_).ptr<float>();
@@ -34,7 +35,10 @@ Detection Refiner::refine(const Luma& frame, const cv::Rect2f& guess, bool mirro
     return place.to_frame(cv::Point2f(bounded(index), bounded(index + 1)) * framing_.face +
                           cv::Point2f(cv::Point(patch_.size())) / 2);
   };
-  const cv::Size2f size(std::exp(bounded(3)), std::exp(bounded(4)));
+  // The box stays upright, so that of a face on its side is wider than tall.
+  const float sideways = std::sin(radians) * std::sin(radians);
+  const cv::Size2f size(std::exp(std::lerp(bounded(3), bounded(4), sideways)),
+                        std::exp(std::lerp(bounded(4), bounded(3), sideways)));
   Detection face{box_around(point(1), size * size_of(guess)), {}, sigmoid(out[0])};
   for (size_t i = 0; i < face.landmarks.size(); ++i) face.landmarks[i] = point(5 + 2 * i);
   if (mirrored) swap_sides(face.landmarks);

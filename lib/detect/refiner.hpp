@@ -32,8 +32,10 @@ class Refiner {
 
   Refiner(const std::filesystem::path& model, const Framing& framing);
 
-  /// The face near `guess`, which may be off by a quarter of its size.
-  Detection refine(const Luma& frame, const cv::Rect2f& guess, bool mirrored = false);
+  /// The face near `guess`, which may be off by a quarter of its size, and leans by about
+  /// `radians`.
+  Detection refine(const Luma& frame, const cv::Rect2f& guess, float radians = 0,
+                   bool mirrored = false);
 
  private:
   Framing framing_;

@@ -9,7 +9,7 @@ namespace agelens {
 
 std::unique_ptr<StillDetector> make_still_detector(const std::string& model) {
   if (model == "haar") return std::make_unique<HaarDetector>();
-  return std::make_unique<Cascade>(CascadeFiles::locate(model));
+  return std::make_unique<Cascade>(DetectorFiles::locate(model));
 }
 
 const Detection* subject_of(const std::vector<Detection>& faces, cv::Size picture) {

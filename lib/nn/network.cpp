@@ -18,6 +18,8 @@ namespace {
 
 constexpr int kMaxLayers = 64;
 constexpr int kMaxChannels = CV_CN_MAX;
+constexpr double kMostWorkAPixel = 100'000;
+constexpr double kMostValuesAPixel = 256;
 
 bool within(int value, int low, int high) {
   return value >= low && value <= high;
@@ -76,8 +78,16 @@ std::vector<cv::Size> Network::sizes(cv::Size picture) const {
 }
 
 void Network::expect(cv::Size picture, cv::Size map, int channels) const {
-  if (sizes(picture).back() != map || layers.back().wiring.outputs != channels) {
+  const std::vector<cv::Size> maps = sizes(picture);
+  if (maps.back() != map || layers.back().wiring.outputs != channels) {
     throw Error("the network's output has the wrong shape");
+  }
+  double values = 0;
+  for (size_t i = 0; i < layers.size(); ++i)
+    values += 1.0 * maps[i].area() * layers[i].wiring.outputs;
+  if (multiply_adds(picture) > kMostWorkAPixel * picture.area() ||
+      values > kMostValuesAPixel * picture.area()) {
+    throw Error("the network is too costly to run");
   }
 }
 

@@ -61,7 +61,8 @@ struct Network {
   }
   /// The size of each layer's output for a picture. Throws Error if the picture does not fit.
   [[nodiscard]] std::vector<cv::Size> sizes(cv::Size picture) const;
-  /// Throws Error unless a picture of that size gives a map of that size and depth.
+  /// Throws Error unless a picture of that size gives a map of that size and depth, at a
+  /// bearable cost.
   void expect(cv::Size picture, cv::Size map, int channels) const;
   [[nodiscard]] double multiply_adds(cv::Size picture) const;
 

@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "align/five_point.hpp"
-#include "detect/cascade.hpp"
+#include "detect/examiner.hpp"
+#include "detect/still_detector.hpp"
 #include "track/searcher.hpp"
 #include "track/tracker.hpp"
 
@@ -13,7 +14,9 @@ namespace {
 
 /// Adaptive following looks at a steady track this seldom, and predicts it in between.
 constexpr double kSteadyPeriod = 0.09;
-/// A lost track is sought on every frame at first, then this seldom.
+/// It looks this often at one that moves unevenly, or was just lost.
+constexpr double kBusyPeriod = 0.05;
+/// After so long out of sight, a track is sought this seldom.
 constexpr double kLostPeriod = 0.25;
 /// Bounds a frame's cost when following is adaptive.
 constexpr size_t kLooksAFrame = 64;
@@ -24,25 +27,26 @@ float smallest_face(cv::Size frame, const FollowSettings& settings) {
 
 bool wants_a_look(const Track& track, double clock) {
   const double waited = clock - track.sought;
-  if (track.lost) return clock - track.seen < kLostPeriod || waited >= kLostPeriod;
-  return !track.steady || waited >= kSteadyPeriod;
+  if (track.lost) return waited >= (clock - track.seen < kLostPeriod ? kBusyPeriod : kLostPeriod);
+  return waited >= (track.steady ? kSteadyPeriod : track.id == 0 ? 0 : kBusyPeriod);
 }
 
 }  // namespace
 
 struct Follower::State {
-  explicit State(const std::string& model) {
+  explicit State(const std::string& model)
+      : examiner(DetectorFiles::locate(model == "haar" ? "default" : model)) {
     if (model == "haar") {
       classic = make_still_detector(model);
     } else {
-      searcher.emplace(CascadeFiles::locate(model).finder);
+      searcher.emplace(DetectorFiles::locate(model).finder);
     }
-    refiner.emplace(CascadeFiles::locate(classic ? "default" : model).refiner, kRefiner);
   }
 
   void reset() {
     tracker.reset();
     if (searcher) searcher->reset();
+    hints.clear();
     frames_since_reset = 0;
   }
 
@@ -62,17 +66,20 @@ struct Follower::State {
     ++frames_since_reset;
   }
 
-  Detection look(const Luma& frame, const cv::Rect2f& guess) {
-    ++counts.looks;
-    return refiner->refine(frame, guess);
-  }
-
   /// Gathers those of the finder's proposals that no track explains.
   void search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
     proposals.clear();
     const float least = least_proposal(settings.threshold);
     if (settings.interval == 0) {
+      const double before = searcher->searched();
       searcher->search_changes(frame, clock, min_size, least, proposals);
+      if (searcher->searched() > before) {
+        searched_at = clock;
+        hints.clear();
+      } else if (std::abs(clock - searched_at) >= kBusyPeriod) {
+        searched_at = clock;
+        proposals.swap(hints);
+      }
     } else if (frames_since_reset % settings.interval == 0) {
       searcher->search_all(frame, min_size, least, proposals);
     }
@@ -94,10 +101,14 @@ struct Follower::State {
 
   void examine_proposals(const Luma& frame, const FollowSettings& settings, float min_size) {
     for (const Detection& proposal : proposals) {
-      Detection face = look(frame, proposal.box);
-      face.confidence = agreed_confidence(proposal, face);
+      const Detection face =
+          examiner.examine(frame, proposal, settings.threshold, Examiner::Care::kFrame);
       if (face.confidence >= settings.threshold / 2 && size_of(face.box) >= 0.85F * min_size) {
         found.push_back(face);
+      }
+      if (settings.interval == 0 && face.confidence >= settings.threshold / 8 &&
+          face.confidence < settings.threshold) {
+        hints.push_back({face.box, {}, proposal.confidence});
       }
     }
   }
@@ -117,10 +128,7 @@ struct Follower::State {
     for (Track* track : waiting) {
       track->due = true;
       track->sought = clock;
-      const cv::Rect2f guess = track->expected(clock).box;
-      Detection face = look(frame, guess);
-      // The refiner is most exact, and most sure, when the face is centred.
-      if (face.confidence > 0.1F && overlap(face.box, guess) < 0.7F) face = look(frame, face.box);
+      const Detection face = examiner.revisit(frame, track->expected(clock));
       if (face.confidence >= settings.threshold / 2) found.push_back(face);
     }
   }
@@ -138,13 +146,15 @@ struct Follower::State {
     found = classic->detect(frame, {settings.threshold, min_size});
   }
 
+  Examiner examiner;
   std::unique_ptr<StillDetector> classic;
   std::optional<Searcher> searcher;
-  std::optional<Refiner> refiner;
   Tracker tracker;
   cv::Size size;
   int64_t frames_since_reset = 0;
   double searched_at = 0;
+  /// Proposals that were nearly faces. Coming into view, they may be by the next frame.
+  std::vector<Detection> hints;
   FollowCounts counts;
 
   // Kept between frames only for their memory.
@@ -183,10 +193,10 @@ void Follower::adopt(const Luma& frame, std::span<const cv::Rect2f> boxes, Frame
   for (Track& track : state.tracker.tracks()) track.due = true;
   for (const cv::Rect2f& box : boxes.first(std::min(boxes.size(), kMaxFaces))) {
     if (!(box.width >= 1 && box.height >= 1 && std::isfinite(box.x + box.y + box.area()))) continue;
-    // Other detectors frame a face in other ways, so the first look only finds our framing.
+    // Other detectors' boxes are often square.
     const cv::Rect2f guess =
         box_around(centre_of(box), cv::Size2f(0.8F, 1) * std::max(box.width, box.height));
-    Detection face = state.look(frame, state.look(frame, guess).box);
+    Detection face = state.examiner.revisit(frame, {guess});
     if (face.confidence < 0.2F) face.landmarks = mean_landmarks(guess);
     face.box = box;
     state.found.push_back(face);
@@ -200,6 +210,7 @@ void Follower::reset() {
 
 FollowCounts Follower::counts() const {
   FollowCounts counts = state_->counts;
+  counts.looks = state_->examiner.looks();
   counts.tracks = state_->tracker.confirmed();
   if (state_->searcher) counts.searched = state_->searcher->searched();
   return counts;

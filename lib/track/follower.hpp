@@ -21,7 +21,7 @@ struct FollowCounts {
   uint64_t frames = 0;
   uint64_t tracks = 0;
   double searched = 0;    ///< In whole frames.
-  uint64_t looks = 0;     ///< Runs of the refiner.
+  uint64_t looks = 0;     ///< Runs of the refiner and the verifier.
   uint64_t deferred = 0;  ///< Looks put off to a later frame, to bound a frame's cost.
 };
 

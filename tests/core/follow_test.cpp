@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "analyse/still_analyser.hpp"
@@ -69,6 +70,17 @@ TEST_F(Following, KeepsOneIdForAFastFaceThatHidesBriefly) {
     next(frame_with(kFrame, {{hidden ? -500 : 100 + 28 * i, 180}}), 0.2);
     EXPECT_EQ(record_.faces.size(), hidden ? 0 : 1) << i;
     EXPECT_EQ(record_.doubtful.size(), hidden ? 1 : 0) << i;
+  }
+  EXPECT_EQ(ids_.size(), 1);
+}
+
+TEST_F(Following, HoldsAHeadThatLeansFarOver) {
+  const cv::Mat upright = frame_with(kFrame, {{320, 180}}, 1.5);
+  for (int degrees = 0; degrees <= 75; degrees += 3) {
+    cv::Mat frame;
+    cv::warpAffine(upright, frame, cv::getRotationMatrix2D({320, 180}, degrees, 1), kFrame,
+                   cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    ASSERT_EQ(next(frame).faces.size(), 1) << degrees;
   }
   EXPECT_EQ(ids_.size(), 1);
 }

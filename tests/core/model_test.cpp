@@ -33,8 +33,10 @@ cv::Mat face_at(cv::Size size) {
 
 // meson.build runs this suite a second time with oneDNN held to AVX2.
 TEST(Inference, AgreesWithTheFloatReference) {
-  for (const auto& [kind, size] :
-       {std::pair("finder", cv::Size(96, 64)), {"refiner", {48, 48}}, {"age", {96, 96}}}) {
+  for (const auto& [kind, size] : {std::pair("finder", cv::Size(96, 64)),
+                                   {"refiner", {48, 48}},
+                                   {"verifier", {80, 80}},
+                                   {"age", {96, 96}}}) {
     const nn::Network network = nn::Network::from(shipped(kind));
     nn::Runner runner(std::make_shared<nn::Engine>(network));
     const cv::Mat expected = nn::run_reference(network, face_at(size));
@@ -51,6 +53,18 @@ TEST(Inference, DoesNotSaturateOnTheLargestWeights) {
   const cv::Mat white(16, 16, CV_8U, cv::Scalar(255));
   nn::Runner runner(std::make_shared<nn::Engine>(network));
   EXPECT_LT(cv::norm(runner.run(white), nn::run_reference(network, white), cv::NORM_INF), 0.1);
+}
+
+TEST(Inference, RefusesANetworkThatWouldExhaustTheHost) {
+  const nn::Network network{{2, 0},
+                            {{{.outputs = 512, .kernel = 1, .padding = 0}},
+                             {{.outputs = 512, .kernel = 1, .padding = 0, .source = 0}},
+                             {{.outputs = 512, .kernel = 1, .padding = 0, .source = 1}}}};
+  EXPECT_THAT(
+      [&] {
+        network.expect({16, 16}, {8, 8}, 512);
+      },
+      ThrowsMessage<Error>(HasSubstr("too costly")));
 }
 
 TEST(Inference, GivesTheSameOnAnyThreadAndAfterOtherSizes) {

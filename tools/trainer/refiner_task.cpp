@@ -61,10 +61,12 @@ class RefinerTask : public Task {
         data_(sources, 2),
         faces_{faces_of(data_, Split::kTrain, 20), faces_of(data_, Split::kHeldOut, 20)} {
     if (sources.detector.empty()) return;
-    Cascade cascade(CascadeFiles::locate(sources.detector));
+    const DetectorFiles files = DetectorFiles::locate(sources.detector);
+    Finder finder(files.finder);
+    Refiner refiner(files.refiner, kRefiner);
     for (size_t i = 0; i < data_.scenes.size(); ++i)
-      mine(cascade, data_.scenes[i], DetectionData::split_of(i));
-    for (const Photo& photo : data_.backgrounds) mine(cascade, photo, Split::kTrain);
+      mine(finder, refiner, data_.scenes[i], DetectionData::split_of(i));
+    for (const Photo& photo : data_.backgrounds) mine(finder, refiner, photo, Split::kTrain);
     fmt::print("{} faces, {} true finds, {} false finds\n", faces_[0].size(), true_finds_[0].size(),
                false_finds_[0].size());
   }
@@ -94,10 +96,10 @@ class RefinerTask : public Task {
 
  private:
   /// Keeps the earlier stages' finds, weighted by how wrong they were about them.
-  void mine(Cascade& cascade, const Photo& photo, Split split) {
+  void mine(Finder& finder, Refiner& refiner, const Photo& photo, Split split) {
     const Luma luma = Luma::of(photo.grey);
-    for (const Detection& proposal : cascade.propose(luma, 24, 0.15F)) {
-      const Detection refined = cascade.refiner().refine(luma, proposal.box);
+    for (const Detection& proposal : propose(finder, luma, 24, 0.15F)) {
+      const Detection refined = refiner.refine(luma, proposal.box);
       const cv::Rect2f guess = verifies_ ? refined.box : proposal.box;
       if (is_clear(photo, guess) && is_clear(photo, refined.box)) {
         const float fooled = verifies_
