@@ -10,7 +10,7 @@ namespace agelens {
 namespace {
 
 /// A face that has hardly moved keeps its focus for this many seconds.
-constexpr double kKeep = 0.15;
+constexpr double kKeep = 0.25;
 
 }  // namespace
 
@@ -34,7 +34,10 @@ float quality_of(const Face& face, cv::Size frame) {
   const float inside =
       ramp((features & cv::Rect2f(cv::Rect({}, frame))).area() / features.area(), 0.6F, 1);
   const float focus = face.focus ? 0.35F + 0.65F * std::sqrt(face.focus->score / 100) : 1;
-  return size * pose * inside * focus * ramp(face.confidence, 0.3F, 0.9F);
+  // What stays doubtful is seldom a face: more often a neck, an ear or a pattern.
+  const float sure =
+      ramp(face.confidence, 0.2F, 0.5F) * (0.05F + 0.95F * ramp(face.confidence, 0.72F, 0.95F));
+  return size * pose * inside * focus * sure;
 }
 
 void Assessor::assess(const Luma& frame, FrameRecord& record) {

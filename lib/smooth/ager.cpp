@@ -9,13 +9,17 @@ namespace agelens {
 namespace {
 
 /// Adaptive reading: what a stream may spend, beyond each track's first reading.
-constexpr double kReadingsASecond = 18;
-constexpr double kReadingsASecondAFace = 0.5;
-constexpr double kBurst = 6;
+constexpr double kReadingsASecond = 12;
+constexpr double kReadingsASecondAFace = 0.4;
+constexpr double kBurst = 12;
+constexpr size_t kBunch = 3;
 constexpr size_t kReadingsAFrame = 12;
 constexpr float kAtOnce = 1000;
 /// Seconds out of sight after which the face may be another's.
 constexpr double kAbsence = 0.25;
+
+/// Passing a minor as an adult is the costly mistake, so `over` asks for more than the interval.
+constexpr float kMostDoubt = 0.02F;
 
 /// Whether two readings can hardly be of one person.
 bool disagree(const AgeReading& a, const AgeReading& b) {
@@ -23,6 +27,12 @@ bool disagree(const AgeReading& a, const AgeReading& b) {
   const AgeReading& older = a.years() < b.years() ? b : a;
   return younger.high() < older.years() && older.low() > younger.years() &&
          older.years() - younger.years() > 5 + 0.2F * younger.years();
+}
+
+/// The detector has doubts, and the estimator cannot tell a toddler from an adult: this is how the
+/// back of a head reads.
+bool is_no_face(const AgeReading& reading, const Face& face) {
+  return face.confidence < 0.97F && reading.high() > 4 * (reading.low() + 3);
 }
 
 }  // namespace
@@ -34,15 +44,16 @@ Age published(const AgeReading& belief, float instant, int samples, float limit)
           .instant = instant,
           .samples = samples};
   if (limit > 0) {
-    const Verdict verdict = static_cast<float>(age.low) >= limit   ? Verdict::kOver
-                            : static_cast<float>(age.high) < limit ? Verdict::kUnder
-                                                                   : Verdict::kUnsure;
-    age.limit = {belief.probability_under(limit), verdict};
+    const float under = belief.probability_under(limit);
+    const bool over = static_cast<float>(age.low) >= limit && under <= kMostDoubt;
+    age.limit = {under, over                                   ? Verdict::kOver
+                        : static_cast<float>(age.high) < limit ? Verdict::kUnder
+                                                               : Verdict::kUnsure};
   }
   return age;
 }
 
-void Ager::Track::take(const AgeReading& reading, float quality) {
+void Ager::Track::take(const AgeReading& reading, float quality, double clock) {
   const bool other = smoother.samples() > 0 && disagree(smoother.belief(), reading);
   // One such reading is an outlier, and a poor frame proves nothing. But a good one after a doubt
   // means that the track has passed to someone else, whose age must not blend with the last.
@@ -53,7 +64,8 @@ void Ager::Track::take(const AgeReading& reading, float quality) {
   } else {
     in_doubt = other;
   }
-  smoother.add(reading, quality);
+  if (smoother.samples() == 0) first_read_at = clock;
+  smoother.add(reading, quality, static_cast<float>(std::abs(clock - first_read_at)));
   best_quality = std::max(best_quality, quality);
   frames_since = 0;
 }
@@ -61,13 +73,14 @@ void Ager::Track::take(const AgeReading& reading, float quality) {
 /// A track is due from 1 on.
 float Ager::urgency(const Track& track, float quality, double clock, const AgeSettings& settings) {
   const int samples = track.smoother.samples();
-  if (samples == 0) return kAtOnce + quality;
+  const double waited = std::abs(clock - track.read_at);
+  if (samples == 0) return waited >= kAbsence ? kAtOnce + quality : 0;
   if (settings.interval > 0) return track.frames_since >= settings.interval ? kAtOnce : 0;
-  const double settled = samples < 12 ? 0.1 : samples < 24 ? 0.2 : 1.5;
-  const double period = track.in_doubt || quality > 1.2F * track.best_quality ? 0.06 : settled;
+  const double settled = samples < 24 ? 0.03 + 0.007 * samples : 1.5;
+  const bool news = track.in_doubt || quality > 1.2F * track.best_quality;
+  const double period = news ? std::min(0.06, settled) : settled;
   const double worth = std::min(1.0F, 0.2F + quality / std::max(track.best_quality, 1e-3F));
-  return static_cast<float>(
-      std::min(std::abs(clock - track.read_at) / period * worth, kAtOnce / 2.0));
+  return static_cast<float>(std::min(waited / period * worth, kAtOnce / 2.0));
 }
 
 void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& record) {
@@ -91,17 +104,21 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
   }
   clock_ = clock;
 
+  // Readings in one frame share the cost of bringing the network into the cache.
+  const bool saving = credit_ < static_cast<double>(std::min(due_.size(), kBunch));
   std::ranges::sort(due_, std::greater{}, &std::pair<float, Face*>::first);
   for (size_t i = 0; i < due_.size(); ++i) {
     const auto [need, face] = due_[i];
-    if (settings.interval == 0 && (i == kReadingsAFrame || (need < kAtOnce && credit_ < 1))) {
+    if (settings.interval == 0 &&
+        (i == kReadingsAFrame || (need < kAtOnce && (saving || credit_ < 1)))) {
       deferred_ += due_.size() - i;
       break;
     }
     Track& track = tracks_[face->track];
     const Effort effort =
         track.smoother.samples() % 2 == 0 ? Effort::kFrame : Effort::kMirroredFrame;
-    track.take(estimator_->read(frame, *face, effort), *face->quality);
+    const AgeReading reading = estimator_->read(frame, *face, effort);
+    if (!is_no_face(reading, *face)) track.take(reading, *face->quality, clock);
     track.read_at = clock;
     credit_ = std::max(0.0, credit_ - 1);
     ++readings_;

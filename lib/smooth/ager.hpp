@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 
 #include "estimate/estimator.hpp"
@@ -11,7 +12,7 @@ namespace agelens {
 struct AgeSettings {
   int interval = 0;       ///< Frames between readings of a track; 0 is adaptive.
   bool smoothing = true;  ///< Otherwise a track's age is its latest reading.
-  float min_quality = 0.05F;
+  float min_quality = 0.1F;
   float limit = 0;  ///< Years; 0 is none.
 };
 
@@ -36,13 +37,14 @@ class Ager {
   struct Track {
     Smoother smoother;
     float best_quality = 0;
-    double read_at = 0;
+    double first_read_at = 0;
+    double read_at = -std::numeric_limits<double>::infinity();
     double seen_at = 0;
     int frames_since = 0;
     /// The face was out of sight, or read as someone else, and no reading has vouched for it since.
     bool in_doubt = false;
 
-    void take(const AgeReading& reading, float quality);
+    void take(const AgeReading& reading, float quality, double clock);
   };
   static float urgency(const Track& track, float quality, double clock,
                        const AgeSettings& settings);

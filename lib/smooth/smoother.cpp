@@ -9,19 +9,27 @@ namespace {
 constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
-/// The published age stays put while the mean is near it: the more readings, the farther, in years.
-constexpr float kSlackAReading = 0.06F;
-constexpr float kMostSlack = 1.5F;
+/// Once a track is this many seconds old, its published age stays put while the mean is near it.
+constexpr float kSettling = 1.5F;
+/// How near: so many years for each further second, up to this share of the interval's width.
+constexpr float kSlackASecond = 3;
+constexpr float kMostSlack = 0.15F;
+
+/// An estimator knows best how much it saw: a reading that is narrow for its age counts far more.
+float weight_of(const AgeReading& reading, float quality) {
+  const float sureness = (reading.years() + 40) / (reading.high() - reading.low() + 1);
+  return (quality * quality + 1e-4F) * std::pow(sureness, 4.0F);
+}
 
 }  // namespace
 
-void Smoother::add(const AgeReading& reading, float quality) {
+void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   const auto years_of = [](const Entry& entry) { return entry.reading.years(); };
   for (Entry& entry : history_) entry.weight *= kFading;
   if (history_.size() == kHistory)
     history_.erase(std::ranges::min_element(history_, {}, &Entry::weight));
   history_.insert(std::ranges::upper_bound(history_, reading.years(), {}, years_of),
-                  {reading, quality * quality + 1e-4F});
+                  {reading, weight_of(reading, quality)});
   latest_ = reading;
 
   float rest = 0;
@@ -42,8 +50,9 @@ void Smoother::add(const AgeReading& reading, float quality) {
   }
   for (float& quantile : mean.quantiles) quantile /= total;
 
-  const float slack = std::min(
-      {kSlackAReading * static_cast<float>(samples_), kMostSlack, (mean.high() - mean.low()) / 16});
+  const float slack = samples_ == 0 ? 0
+                                    : std::min(kSlackASecond * std::max(0.0F, seconds - kSettling),
+                                               kMostSlack * (mean.high() - mean.low()));
   years_ = std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;
   ++samples_;

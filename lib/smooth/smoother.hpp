@@ -12,7 +12,8 @@ namespace agelens {
 /// person's error, so the interval settles at the width of the best frames and not at zero.
 class Smoother {
  public:
-  void add(const AgeReading& reading, float quality);
+  /// `seconds` have passed since the first reading.
+  void add(const AgeReading& reading, float quality, float seconds);
 
   [[nodiscard]] int samples() const { return samples_; }
   /// These three need a sample.

@@ -41,16 +41,32 @@ TEST(Smoother, SettlesAtAFloorAndResistsOutliers) {
   cv::RNG random(2);
   Smoother smoother;
   for (int i = 0; i < 500; ++i)
-    smoother.add(around(i % 10 == 0 ? 70 : random.uniform(27.0F, 33.0F), 10), 0.8F);
+    smoother.add(i % 10 == 0 ? around(70, 15) : around(random.uniform(27.0F, 33.0F), 10), 0.8F, 0);
   EXPECT_NEAR(smoother.years(), 30, 1.5);
-  EXPECT_NEAR(smoother.belief().high() - smoother.belief().low(), 18, 0.1);
+  EXPECT_NEAR(smoother.belief().high() - smoother.belief().low(), 18, 0.5);
 }
 
 TEST(Smoother, TrustsGoodFramesMore) {
   Smoother smoother;
-  for (int i = 0; i < 10; ++i) smoother.add(around(40, 15), 0.1F);
-  for (int i = 0; i < 3; ++i) smoother.add(around(30, 8), 0.9F);
+  for (int i = 0; i < 10; ++i) smoother.add(around(40, 8), 0.1F, 0);
+  for (int i = 0; i < 3; ++i) smoother.add(around(30, 8), 0.9F, 0);
   EXPECT_NEAR(smoother.years(), 30, 1);
+}
+
+TEST(Smoother, TrustsNarrowReadingsMore) {
+  Smoother smoother;
+  for (int i = 0; i < 10; ++i) smoother.add(around(38, 25), 0.5F, 0);
+  for (int i = 0; i < 3; ++i) smoother.add(around(30, 8), 0.5F, 0);
+  EXPECT_NEAR(smoother.years(), 30, 1);
+}
+
+TEST(Smoother, ASettledAgeYieldsOnlyToAClearChange) {
+  Smoother smoother;
+  for (int i = 0; i < 10; ++i) smoother.add(around(30, 12), 0.5F, 0);
+  for (int i = 0; i < 40; ++i) smoother.add(around(32, 12), 0.5F, 5);
+  EXPECT_NEAR(smoother.years(), 30, 0.01);
+  for (int i = 0; i < 40; ++i) smoother.add(around(42, 12), 0.9F, 9);
+  EXPECT_GT(smoother.years(), 38);
 }
 
 TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
@@ -59,11 +75,11 @@ TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
   for (int i = 0; i < 3000; ++i) {
     if (i % 50 == 0) smoother = {};
     smoother.add(around(random.uniform(0.0F, 80.0F), random.uniform(0, 3) * 9.0F),
-                 random.uniform(0, 3) * 0.5F);
+                 random.uniform(0, 3) * 0.5F, random.uniform(0.0F, 5.0F));
     const Age age = published(smoother.belief(), 0, 1, 18);
     ASSERT_TRUE(age.low >= 0 && age.low <= age.years && age.years <= age.high);
     ASSERT_TRUE(age.limit->p_under >= 0 && age.limit->p_under <= 1);
-    ASSERT_EQ(age.limit->verdict == Verdict::kOver, age.low >= 18);
+    ASSERT_EQ(age.limit->verdict == Verdict::kOver, age.low >= 18 && age.limit->p_under <= 0.02F);
   }
 }
 
@@ -92,6 +108,21 @@ TEST(Ager, AChildWhoTakesOverATrackInheritsNothing) {
   next(true);
   EXPECT_EQ(record.faces[0].age->limit->verdict, Verdict::kUnder);
   EXPECT_NEAR(record.faces[0].age->years, 8, 0.1);
+}
+
+TEST(Ager, GivesNoAgeWhenDetectorAndEstimatorAreBothUnsure) {
+  const AgeReading reading = around(20, 20);
+  Ager ager(std::make_unique<Told>(&reading));
+  FrameRecord record{.faces = {{.track = 1, .quality = 0.3F}, {.track = 2, .quality = 0.3F}},
+                     .live = {1, 2}};
+  record.faces[0].confidence = 0.85F;
+  record.faces[1].confidence = 0.99F;
+  for (int i = 0; i < 25; ++i) {
+    record.clock += 0.04;
+    ager.age({}, {}, record);
+  }
+  EXPECT_FALSE(record.faces[0].age);
+  EXPECT_TRUE(record.faces[1].age);
 }
 
 TEST(Ager, HoldsAJitteringFaceSteadyWithFewReadings) {
