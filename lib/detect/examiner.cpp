@@ -62,7 +62,7 @@ Detection Examiner::examine(const Luma& frame, const Detection& proposal, float 
 
   Detection face = look(verifier_, frame, refined);
   const auto overall = [&] {
-    return sigmoid(logit(face.confidence) + 0.2F * logit(refined.confidence) +
+    return sigmoid(0.85F * logit(face.confidence) + 0.35F * logit(refined.confidence) +
                    0.8F * logit(proposal.confidence));
   };
   if (care == Care::kStill && overall() > threshold / 3) {

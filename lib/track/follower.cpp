@@ -1,7 +1,6 @@
 #include "track/follower.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "align/five_point.hpp"
 #include "detect/examiner.hpp"
@@ -14,9 +13,9 @@ namespace {
 
 /// Adaptive following looks at a steady track this seldom, and predicts it in between.
 constexpr double kSteadyPeriod = 0.09;
-/// It looks this often at one that moves unevenly, or was just lost.
+/// It looks this often at one that moves unevenly.
 constexpr double kBusyPeriod = 0.05;
-/// After so long out of sight, a track is sought this seldom.
+/// A lost track is sought on every frame at first, then this seldom.
 constexpr double kLostPeriod = 0.25;
 /// Bounds a frame's cost when following is adaptive.
 constexpr size_t kLooksAFrame = 64;
@@ -27,7 +26,7 @@ float smallest_face(cv::Size frame, const FollowSettings& settings) {
 
 bool wants_a_look(const Track& track, double clock) {
   const double waited = clock - track.sought;
-  if (track.lost) return waited >= (clock - track.seen < kLostPeriod ? kBusyPeriod : kLostPeriod);
+  if (track.lost) return clock - track.seen < kLostPeriod || waited >= kLostPeriod;
   return waited >= (track.steady ? kSteadyPeriod : track.id == 0 ? 0 : kBusyPeriod);
 }
 
@@ -35,13 +34,10 @@ bool wants_a_look(const Track& track, double clock) {
 
 struct Follower::State {
   explicit State(const std::string& model)
-      : examiner(DetectorFiles::locate(model == "haar" ? "default" : model)) {
-    if (model == "haar") {
-      classic = make_still_detector(model);
-    } else {
-      searcher.emplace(DetectorFiles::locate(model).finder);
-    }
-  }
+      : classic(model == "haar" ? make_still_detector(model) : nullptr),
+        searcher(classic ? nullptr
+                         : std::make_unique<Searcher>(DetectorFiles::locate(model).finder)),
+        examiner(DetectorFiles::locate(classic ? "default" : model)) {}
 
   void reset() {
     tracker.reset();
@@ -146,9 +142,9 @@ struct Follower::State {
     found = classic->detect(frame, {settings.threshold, min_size});
   }
 
-  Examiner examiner;
   std::unique_ptr<StillDetector> classic;
-  std::optional<Searcher> searcher;
+  std::unique_ptr<Searcher> searcher;
+  Examiner examiner;
   Tracker tracker;
   cv::Size size;
   int64_t frames_since_reset = 0;

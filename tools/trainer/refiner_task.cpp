@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <opencv2/imgproc.hpp>
 
 #include "detect/cascade.hpp"
 #include "learn/degrade.hpp"
@@ -21,6 +22,20 @@ cv::Rect2f jittered(const cv::Rect2f& box, float shift, float zoom, cv::RNG& ran
   };
   const cv::Point2f offset(bounded(shift), bounded(shift));
   return box_around(centre_of(box) + offset * size_of(box), box.size() * std::exp(bounded(zoom)));
+}
+
+/// Leaves only the head, as a window, a screen or a montage shows it.
+void cut_out(cv::Mat& patch, const cv::Rect2f& face, cv::RNG& random) {
+  const cv::Size2f size = cv::Size2f(0.9F, 1) * size_of(face) * random.uniform(1.15F, 2.0F);
+  cv::Mat kept = cv::Mat::zeros(patch.size(), CV_32F);
+  if (chance(random, 0.5F)) {
+    cv::ellipse(kept, {centre_of(face), size, 0}, 1, cv::FILLED);
+  } else {
+    cv::rectangle(kept, box_around(centre_of(face), size), 1, cv::FILLED);
+  }
+  cv::blur(kept, kept, cv::Size(1, 1) * random.uniform(1, 8));
+  const cv::Mat plain(patch.size(), CV_8U, cv::Scalar(random.uniform(0, 256)));
+  cv::blendLinear(patch, plain, kept, 1 - kept, patch);
 }
 
 const std::vector<nn::Wiring> kRefinerWirings = {
@@ -89,6 +104,8 @@ class RefinerTask : public Task {
     const Placement place = perturbed(framing_.around(jittered(guess, 0.05F, 0.08F, random), turn),
                                       patch.size(), 0.08F, random);
     crop(Luma::of(chosen.photo->grey), place, patch);
+    if (chance(random, 0.12F))
+      cut_out(patch, to_crop(place, is_face ? chosen.face.box : guess), random);
     degrade_at_random(patch, place.scale() < 1 ? 0.1F : 0.35F, 0.075F * framing_.face, random);
     normalise(patch);
     if (is_face) describe(chosen.face, place, target);
@@ -102,6 +119,8 @@ class RefinerTask : public Task {
       const Detection refined = refiner.refine(luma, proposal.box);
       const cv::Rect2f guess = verifies_ ? refined.box : proposal.box;
       if (is_clear(photo, guess) && is_clear(photo, refined.box)) {
+        // What both networks are sure of is mostly a face that nobody labelled.
+        if (agreed_confidence(proposal, refined) > 0.93F) continue;
         const float fooled = verifies_
                                  ? std::min(agreed_confidence(proposal, refined), 0.6F)
                                  : proposal.confidence / 2 + std::min(refined.confidence, 0.6F);
@@ -118,7 +137,7 @@ class RefinerTask : public Task {
   }
 
   Place any_face(Split split, cv::RNG& random) const {
-    if (split == Split::kHeldOut || chance(random, 0.85F))
+    if (split == Split::kHeldOut || chance(random, 0.8F))
       return faces_[static_cast<int>(split)].draw(random);
     const Photo& portrait = any_of(data_.portraits, random);
     return {&portrait, portrait.faces[0]};
