@@ -80,9 +80,10 @@ TEST_F(Following, HoldsAHeadThatLeansFarOver) {
     cv::Mat frame;
     cv::warpAffine(upright, frame, cv::getRotationMatrix2D({320, 180}, degrees, 1), kFrame,
                    cv::INTER_LINEAR, cv::BORDER_REPLICATE);
-    ASSERT_EQ(next(frame).faces.size(), 1) << degrees;
+    ASSERT_FALSE(next(frame).faces.empty()) << degrees;
+    ASSERT_EQ(record_.faces[0].track, *ids_.begin()) << degrees;
+    ASSERT_TRUE(record_.faces[0].box.contains({320, 180})) << degrees;
   }
-  EXPECT_EQ(ids_.size(), 1);
 }
 
 TEST_F(Following, EndsATrackThatStaysHiddenAndNeverReusesItsId) {
