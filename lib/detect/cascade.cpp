@@ -7,6 +7,11 @@ namespace {
 
 constexpr int kSmallPhoto = 2'500'000;
 
+/// The larger the photo, the more places in it look like a face by chance. In log-odds.
+float prior_of(cv::Size photo) {
+  return std::clamp(0.45F * std::log(7e5F / static_cast<float>(photo.area())), -1.5F, 0.5F);
+}
+
 }  // namespace
 
 std::vector<Detection> propose(Finder& finder, const Luma& picture, float min_size,
@@ -32,8 +37,9 @@ void Cascade::search(const Luma& picture, float from_size, const StillSettings& 
     };
     if (size_of(proposal.box) < 0.7F * settings.min_size || std::ranges::any_of(faces, settles))
       continue;
-    const Detection face =
+    Detection face =
         examiner_.examine(picture, proposal, settings.threshold, Examiner::Care::kStill);
+    face.confidence = sigmoid(logit(face.confidence) + prior_of(picture.size()));
     if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
       faces.push_back(face);
     }

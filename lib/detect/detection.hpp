@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -40,6 +41,12 @@ inline float overlap(const cv::Rect2f& a, const cv::Rect2f& b) {
 
 inline float sigmoid(float logit) {
   return 1 / (1 + std::exp(-logit));
+}
+
+/// The inverse of sigmoid, kept finite.
+inline float logit(float probability) {
+  const float bounded = std::clamp(probability, 1e-6F, 1 - 1e-6F);
+  return std::log(bounded / (1 - bounded));
 }
 
 /// Whether two boxes show one face: they overlap well, or one lies in the other.

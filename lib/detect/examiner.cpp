@@ -13,12 +13,6 @@ constexpr std::string_view kFinderSuffix = ".finder.agm";
 constexpr float kKnownLean = 0.2F;
 constexpr float kMostLean = 1.6F;
 
-/// The inverse of sigmoid, kept finite.
-float logit(float probability) {
-  const float bounded = std::clamp(probability, 1e-6F, 1 - 1e-6F);
-  return std::log(bounded / (1 - bounded));
-}
-
 Detection mean_of(const Detection& a, const Detection& b) {
   Detection mean{{(a.box.tl() + b.box.tl()) / 2, (a.box.br() + b.box.br()) / 2},
                  {},

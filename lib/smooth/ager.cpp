@@ -29,13 +29,11 @@ bool disagree(const AgeReading& a, const AgeReading& b) {
          older.years() - younger.years() > 5 + 0.2F * younger.years();
 }
 
-/// The detector has doubts, and the estimator cannot tell a toddler from an adult: this is how the
-/// back of a head reads.
+}  // namespace
+
 bool is_no_face(const AgeReading& reading, const Face& face) {
   return face.confidence < 0.97F && reading.high() > 4 * (reading.low() + 3);
 }
-
-}  // namespace
 
 Age published(const AgeReading& belief, float instant, int samples, float limit) {
   Age age{.years = belief.years(),
@@ -83,13 +81,17 @@ float Ager::urgency(const Track& track, float quality, double clock, const AgeSe
   return static_cast<float>(std::min(waited / period * worth, kAtOnce / 2.0));
 }
 
+void Ager::reset() {
+  tracks_.clear();
+  spent_ = 0;
+}
+
 void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& record) {
   forget_ended(tracks_, record);
   const double clock = record.clock;
-  const double elapsed = std::abs(clock - clock_);
-  credit_ = std::min(kBurst, credit_ + elapsed * (kReadingsASecond +
-                                                  kReadingsASecondAFace *
-                                                      static_cast<double>(record.faces.size())));
+  const double allowed =
+      kReadingsASecond + kReadingsASecondAFace * static_cast<double>(record.faces.size());
+  spent_ = std::max(0.0, spent_ - std::abs(clock - clock_) * allowed);
 
   due_.clear();
   for (Face& face : record.faces) {
@@ -105,12 +107,12 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
   clock_ = clock;
 
   // Readings in one frame share the cost of bringing the network into the cache.
-  const bool saving = credit_ < static_cast<double>(std::min(due_.size(), kBunch));
+  const bool saving = spent_ + static_cast<double>(std::min(due_.size(), kBunch)) > kBurst;
   std::ranges::sort(due_, std::greater{}, &std::pair<float, Face*>::first);
   for (size_t i = 0; i < due_.size(); ++i) {
     const auto [need, face] = due_[i];
     if (settings.interval == 0 &&
-        (i == kReadingsAFrame || (need < kAtOnce && (saving || credit_ < 1)))) {
+        (i == kReadingsAFrame || (need < kAtOnce && (saving || spent_ + 1 > kBurst)))) {
       deferred_ += due_.size() - i;
       break;
     }
@@ -120,7 +122,7 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
     const AgeReading reading = estimator_->read(frame, *face, effort);
     if (!is_no_face(reading, *face)) track.take(reading, *face->quality, clock);
     track.read_at = clock;
-    credit_ = std::max(0.0, credit_ - 1);
+    spent_ = std::min(kBurst, spent_ + 1);
     ++readings_;
   }
 

@@ -27,7 +27,7 @@ class Ager {
   /// but weighs frames better with one.
   void age(const Luma& frame, const AgeSettings& settings, FrameRecord& record);
 
-  void reset() { tracks_.clear(); }
+  void reset();
 
   [[nodiscard]] uint64_t readings() const { return readings_; }
   /// Readings put off to a later frame, to bound a frame's cost.
@@ -52,11 +52,15 @@ class Ager {
   std::unique_ptr<AgeEstimator> estimator_;
   std::map<TrackId, Track> tracks_;
   std::vector<std::pair<float, Face*>> due_;
-  double credit_ = 0;
+  double spent_ = 0;  ///< Readings not yet paid for by time.
   double clock_ = 0;
   uint64_t readings_ = 0;
   uint64_t deferred_ = 0;
 };
+
+/// The detector has doubts, and the estimator cannot tell a toddler from an adult: this is how the
+/// back of a head reads, and it gets no age.
+bool is_no_face(const AgeReading& reading, const Face& face);
 
 /// A belief as it is published, with the verdict on `limit` unless that is 0.
 Age published(const AgeReading& belief, float instant, int samples, float limit);

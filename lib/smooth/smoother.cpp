@@ -17,7 +17,9 @@ constexpr float kMostSlack = 0.15F;
 
 /// An estimator knows best how much it saw: a reading that is narrow for its age counts far more.
 float weight_of(const AgeReading& reading, float quality) {
-  const float sureness = (reading.years() + 40) / (reading.high() - reading.low() + 1);
+  // Intervals grow with age, until the end of life narrows them again.
+  const float usual = std::min(reading.years() + 40, 145 - reading.years());
+  const float sureness = usual / (reading.high() - reading.low() + 1);
   return (quality * quality + 1e-4F) * std::pow(sureness, 4.0F);
 }
 

@@ -267,7 +267,7 @@ TEST(Buffers, ThatAreInterlacedShowAWalkingFaceAsOneTrack) {
     record = harness.show(combed);
   }
   const Age sharp = age_of(only_face(Harness().show(scene(), 25)));
-  EXPECT_NEAR(age_of(only_face(record)).years, sharp.years, 8);
+  EXPECT_NEAR(age_of(only_face(record)).years, sharp.years, (sharp.high - sharp.low) / 2.0);
   EXPECT_EQ(harness.messages().lives(), "new");
 }
 
