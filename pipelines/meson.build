@@ -1,4 +1,6 @@
 install_data('file.sh', 'rtsp.sh', 'watch.toml', 'webcam.sh',
+  'embed/luma.c', 'embed/luma.py', 'embed/meta.c', 'embed/meta.py',
+  preserve_path: true,
   install_dir: get_option('datadir') / 'agelens/pipelines')
 
 # systemd looks in lib/, whatever the libraries' folder is called.

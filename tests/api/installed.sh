@@ -2,12 +2,12 @@
 # installed.sh BUILD PREFIX LIBDIR: installs into a scratch folder, and there uses the product and
 # builds the examples as a user would.
 set -euxo pipefail
-examples=$AGELENS_SOURCE_DIR/pipelines/embed
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 meson install -C "$1" --no-rebuild --quiet --destdir "$scratch"
 prefix=$scratch$2
 lib=$prefix/$3
+examples=$prefix/share/agelens/pipelines/embed
 cd "$scratch"
 unset "${!AGELENS_@}" "${!GST_PLUGIN_@}" LD_LIBRARY_PATH
 

@@ -104,7 +104,7 @@ TEST_F(Report, RunsSpreadByGnuParallelMergeIntoTheReportOfOneRun) {
   must("mkdir exports && cp a.mp4 exports/b.mp4 && cp a.mp4 'exports/c d.mp4' && mv a.mp4 exports");
   must("agelens annotate exports --age-limit 18 --report whole");
   must(
-      "find exports -name '*.mp4' | HOME=$PWD parallel --will-cite --joblog jobs.log "
+      "find exports -iname '*.mp4' | HOME=$PWD parallel --will-cite --joblog jobs.log "
       "--resume-failed "
       "agelens annotate {} --age-limit 18 --report runs/{#}");
   must("agelens report runs -o merged");

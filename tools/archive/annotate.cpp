@@ -11,6 +11,7 @@
 #include "archive/media/playback.hpp"
 #include "archive/report/report.hpp"
 #include "archive/run_plan.hpp"
+#include "common/counted.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
 #include "elements/register.hpp"
@@ -57,8 +58,8 @@ std::string summary_of(const std::vector<Result>& results, bool has_limit) {
           end.age));
     }
   }
-  return fmt::format("{}{} track{} in {} frame{}\n", table.empty() ? "" : table.text(), tracks,
-                     tracks == 1 ? "" : "s", frames, frames == 1 ? "" : "s");
+  return fmt::format("{}{} in {}\n", table.empty() ? "" : table.text(), counted(tracks, "track"),
+                     counted(frames, "frame"));
 }
 
 /// Runs the jobs, and joins what they give in the order of the inputs.
@@ -86,8 +87,8 @@ class Run {
   int run() {
     for (const std::string& fault : plan_.faults) complain(fault);
     if (plan_.passed_over > 0) {
-      progress_.say(fmt::format("agelens: passed over {} files that are not named as videos",
-                                plan_.passed_over));
+      progress_.say(fmt::format("agelens: passed over {} not named as video",
+                                counted(plan_.passed_over, "file")));
     }
     in_order(
         plan_.recordings.size(), jobs_,

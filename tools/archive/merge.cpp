@@ -11,6 +11,7 @@
 #include "archive/files/output.hpp"
 #include "archive/report/report.hpp"
 #include "archive/settings.hpp"
+#include "common/counted.hpp"
 #include "common/table.hpp"
 
 namespace agelens {
@@ -94,8 +95,8 @@ int merge_reports(const MergeOptions& options) {
   write_report(options.report, results);
   const auto unread =
       std::ranges::count_if(results, [](auto& result) { return !result.fault.empty(); });
-  fmt::print("{} tracks in {} inputs, of which {} were not read to the end\n", tracks,
-             results.size(), unread);
+  fmt::print("{} in {}; {} not read to the end\n", counted(tracks, "track"),
+             counted(results.size(), "input"), unread);
   return faults.empty() ? kDone : kInputFailed;
 }
 

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <deque>
 
+#include "common/counted.hpp"
 #include "watch/engine.hpp"
 #include "watch/log.hpp"
 #include "watch/metrics.hpp"
@@ -102,8 +103,7 @@ bool watch(const Config& config) {
     });
   }
   outputs.emplace(config);
-  log(fmt::format("watching {} camera{}", config.cameras.size(),
-                  config.cameras.size() == 1 ? "" : "s"));
+  log("watching " + counted(config.cameras.size(), "camera"));
   for (const CameraConfig& camera : config.cameras) {
     posts.emplace_back(config, camera, *outputs, posts.size());
   }
