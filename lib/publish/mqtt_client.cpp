@@ -121,9 +121,13 @@ class MqttClient::Courier {
 
   void take_back() {
     // A broker hangs up on a message that is too large for it, which must not block the rest.
-    if (!under_way_.empty() && !under_way_.front().message.retained &&
-        ++under_way_.front().message.tries == kMostTries) {
-      under_way_.erase(under_way_.begin());
+    // Acknowledgements of those before it can be lost with the connection, so blame the largest.
+    const auto suspect = std::ranges::max_element(under_way_, {}, [](const UnderWay& entry) {
+      return std::pair(!entry.message.retained, entry.message.payload.size());
+    });
+    if (suspect != under_way_.end() && !suspect->message.retained &&
+        ++suspect->message.tries == kMostTries) {
+      under_way_.erase(suspect);
       ++invalid_;
     }
     for (; !under_way_.empty(); under_way_.pop_back()) {
