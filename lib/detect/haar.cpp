@@ -41,6 +41,7 @@ float total(const uint32_t* totals, const std::array<int, 4>& at) {
 }
 
 std::vector<HaarCascade::Find> grouped(const std::vector<cv::Rect2f>& windows) {
+  if (windows.empty()) return {};  // cv::partition would take the first one's address.
   std::vector<int> labels;
   const int count = cv::partition(windows, labels, [](const cv::Rect2f& a, const cv::Rect2f& b) {
     return overlap(a, b) > 0.6F;
