@@ -37,7 +37,10 @@ void lower_resolution(cv::Mat& picture, float factor, cv::RNG& random) {
 }  // namespace
 
 void defocus(cv::Mat& picture, float sigma) {
-  if (sigma > 0) cv::GaussianBlur(picture, picture, {}, sigma);
+  if (sigma <= 0) return;
+  // GaussianBlur's fixed-point path for 8 bits takes up to five times as long.
+  const cv::Mat kernel = cv::getGaussianKernel(cvRound(6 * sigma + 1) | 1, sigma, CV_32F);
+  cv::sepFilter2D(picture.clone(), picture, -1, kernel, kernel);
 }
 
 void motion_blur(cv::Mat& picture, float length, float radians) {
