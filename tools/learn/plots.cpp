@@ -44,8 +44,9 @@ std::string page(const std::string& title, const std::string& across,
 }
 
 std::string bars(const std::string& title, const std::string& across,
-                 const std::vector<std::string>& names, const std::vector<double>& values) {
-  const double tick = std::max(1.0, std::ceil(std::ranges::max(values) / 5));
+                 const std::vector<std::string>& names, const std::vector<double>& values,
+                 double aim = 0) {
+  const double tick = std::max(1.0, std::ceil(std::max(aim, std::ranges::max(values)) / 5));
   const double unit = tick > 10 ? 10 * std::ceil(tick / 10) : tick;
   const auto height_of = [&](double value) { return kHeight * value / (5 * unit); };
   std::string body;
@@ -54,6 +55,7 @@ std::string bars(const std::string& title, const std::string& across,
     body += box(kLeft, y, kWidth, 1, "#ddd") +
             text(kLeft - 8, y + 4, fmt::format("{:g}", line * unit), "end");
   }
+  if (aim > 0) body += box(kLeft, kTop + kHeight - height_of(aim), kWidth, 1, "#c53030");
   const double step = kWidth / static_cast<double>(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const double x = kLeft + static_cast<double>(i) * step;
@@ -65,14 +67,14 @@ std::string bars(const std::string& title, const std::string& across,
 }
 
 std::string bars(const std::string& title, const std::string& across, const Summary::Rows& rows,
-                 double Errors::*measure, double scale = 1) {
+                 double Errors::*measure, double scale = 1, double aim = 0) {
   std::vector<std::string> names;
   std::vector<double> values;
   for (const auto& [name, errors] : rows) {
-    names.push_back(name);
+    names.push_back(fmt::format("{} ({})", name, errors.count));
     values.push_back(errors.*measure * scale);
   }
-  return bars(title, across, names, values);
+  return bars(title, across + " (faces)", names, values, aim);
 }
 
 std::string grid(const std::string& title, const std::string& across, const Counts& counts) {
@@ -110,7 +112,7 @@ void write_plots(const Summary& summary, const std::filesystem::path& folder) {
                    bars("Mean error, years", "True age", summary.bands, &Errors::mae));
   write_atomically(folder / "coverage-by-age.svg",
                    bars("True ages inside the 90% interval, %", "True age", summary.bands,
-                        &Errors::coverage, 100));
+                        &Errors::coverage, 100, 90));
   write_atomically(folder / "age-groups.svg",
                    grid("Faces by true age (rows)", "Answer", summary.age_groups));
   if (summary.blurs.empty()) return;
