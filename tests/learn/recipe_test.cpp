@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "drawn_faces.hpp"
 #include "estimate/estimator.hpp"
+#include "learn/algebra.hpp"
 #include "learn/evaluate.hpp"
 #include "learn/refit.hpp"
 #include "model/model_file.hpp"
@@ -212,7 +213,7 @@ TEST(ShippedModels, BeatGuessingOnRealFaces) {
   if (!exists(path)) GTEST_SKIP() << "needs " << path;
   for (const char* name : {"mlbp-gabor-svr", "bsif-lbp", "ordinal-elm"}) {
     Labels labels = read_labels(path);
-    labels.rows.resize(60);
+    labels.rows = items_at(labels.rows, shuffled(static_cast<int>(labels.rows.size()), 60));
     const Errors errors = errors_of(test_model(name, labels, {}, kSharp));
     EXPECT_LT(errors.mae, 11) << name;
     EXPECT_GT(errors.coverage, 0.75) << name;
