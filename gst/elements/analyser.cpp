@@ -51,7 +51,7 @@ Property source_property() {
                           nullptr, kFixed)};
 }
 
-Analyser::Analyser(GstElement* element, const Settings& settings)
+Analyser::Analyser(GstElement* element, const PropertyValues& settings)
     : Stage(element), source_(settings.text("source")) {
   if (source_.empty()) source_ = Owned<char, g_free>(gst_element_get_name(element)).get();
 }

@@ -18,7 +18,7 @@ Property source_property();
 /// What the three stages that read pixels share.
 class Analyser : public Stage {
  public:
-  Analyser(GstElement* element, const Settings& settings);
+  Analyser(GstElement* element, const PropertyValues& settings);
 
  protected:
   /// The record of a frame in which nothing has been found yet. Call it once a frame.
@@ -55,7 +55,7 @@ class Analyser : public Stage {
 /// A stage that adds to the faces on a buffer: ours, or else another detector's, which it follows.
 class Annotator : public Analyser {
  public:
-  Annotator(GstElement* element, const Settings& settings, Part part)
+  Annotator(GstElement* element, const PropertyValues& settings, Part part)
       : Analyser(element, settings), part_(part) {}
 
   void process(Frame& frame, const Moment& moment) final;

@@ -5,15 +5,15 @@
 namespace agelens {
 namespace {
 
-/// `area` is the part of the patch that shows. The caller owns the result.
-GstVideoOverlayRectangle* rectangle_of(const Patch& patch, const cv::Rect& area) {
-  const auto [red, green, blue] = patch.colour;
+/// `area` is the part of the decal that shows. The caller owns the result.
+GstVideoOverlayRectangle* rectangle_of(const Decal& decal, const cv::Rect& area) {
+  const auto [red, green, blue] = decal.colour;
   std::vector<uint32_t> pixels;
   pixels.reserve(area.area());
-  const cv::Rect part = area - patch.area.tl();
+  const cv::Rect part = area - decal.area.tl();
   for (int y = part.y; y < part.br().y; ++y) {
     for (int x = part.x; x < part.br().x; ++x) {
-      const uint32_t alpha = patch.opacity.empty() ? 255 : patch.opacity.at<uint8_t>(y, x);
+      const uint32_t alpha = decal.opacity.empty() ? 255 : decal.opacity.at<uint8_t>(y, x);
       pixels.push_back(alpha << 24 | red << 16 | green << 8 | blue);
     }
   }
@@ -27,7 +27,7 @@ GstVideoOverlayRectangle* rectangle_of(const Patch& patch, const cv::Rect& area)
 
 }  // namespace
 
-void attach_composition(const Frame& frame, const std::vector<Patch>& patches) {
+void attach_composition(const Frame& frame, const std::vector<Decal>& decals) {
   // Many sinks draw only a buffer's first composition, so join any that is there.
   GstVideoOverlayCompositionMeta* old =
       gst_buffer_get_video_overlay_composition_meta(frame.buffer());
@@ -35,10 +35,10 @@ void attach_composition(const Frame& frame, const std::vector<Patch>& patches) {
       old != nullptr ? gst_video_overlay_composition_copy(old->overlay)
                      : gst_video_overlay_composition_new(nullptr));
   if (old != nullptr) gst_buffer_remove_meta(frame.buffer(), &old->meta);
-  for (const Patch& patch : patches) {
-    const cv::Rect area = patch.area & cv::Rect({}, frame.size());
+  for (const Decal& decal : decals) {
+    const cv::Rect area = decal.area & cv::Rect({}, frame.size());
     if (area.empty()) continue;
-    GstVideoOverlayRectangle* rectangle = rectangle_of(patch, area);
+    GstVideoOverlayRectangle* rectangle = rectangle_of(decal, area);
     gst_video_overlay_composition_add_rectangle(composition.get(), rectangle);
     gst_video_overlay_rectangle_unref(rectangle);
   }

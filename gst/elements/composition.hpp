@@ -6,8 +6,8 @@
 
 namespace agelens {
 
-/// Leaves the pixels alone, and attaches the patches as an overlay composition for the sink to
+/// Leaves the pixels alone, and attaches the decals as an overlay composition for the sink to
 /// draw.
-void attach_composition(const Frame& frame, const std::vector<Patch>& patches);
+void attach_composition(const Frame& frame, const std::vector<Decal>& decals);
 
 }  // namespace agelens

@@ -14,10 +14,10 @@ namespace {
 
 class Estimate : public Annotator {
  public:
-  Estimate(GstElement* element, const Settings& settings)
+  Estimate(GstElement* element, const PropertyValues& settings)
       : Annotator(element, settings, Part::kAge), ager_(settings.text("model")) {}
 
-  void configure(const Settings& settings) override {
+  void configure(const PropertyValues& settings) override {
     settings_.interval = settings.whole("reclassify-interval");
     settings_.smoothing = settings.flag("smoothing");
     settings_.min_quality = settings.number("min-quality");

@@ -22,10 +22,10 @@ void doubt_a_throng(FrameRecord& record) {
 
 class FaceDetect : public Analyser {
  public:
-  FaceDetect(GstElement* element, const Settings& settings)
+  FaceDetect(GstElement* element, const PropertyValues& settings)
       : Analyser(element, settings), follower_(settings.text("model")) {}
 
-  void configure(const Settings& settings) override {
+  void configure(const PropertyValues& settings) override {
     settings_.threshold = settings.number("threshold");
     settings_.min_size = static_cast<float>(settings.whole("min-size"));
     settings_.interval = settings.whole("inference-interval");
@@ -129,7 +129,7 @@ ElementType face_detect_type() {
           "Totals since the start: frames; tracks; the area searched, in whole frames; looks at "
           "single faces; looks deferred to bound a frame's cost",
       .make = make_stage<FaceDetect>,
-      .answer = [](GstQuery* query, const Settings&) { return confirm_searching(query); }};
+      .answer = [](GstQuery* query, const PropertyValues&) { return confirm_searching(query); }};
 }
 
 }  // namespace agelens

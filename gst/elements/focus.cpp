@@ -13,7 +13,7 @@ namespace {
 
 class FocusStage : public Annotator {
  public:
-  FocusStage(GstElement* element, const Settings& settings)
+  FocusStage(GstElement* element, const PropertyValues& settings)
       : Annotator(element, settings, Part::kFocus), assessor_(settings.text("model")) {}
 
   void interrupt(EndReason reason) override {

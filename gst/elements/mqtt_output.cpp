@@ -20,7 +20,7 @@ std::string first_line(const std::string& path) {
   return line;
 }
 
-MqttSettings client_settings(const Settings& settings) {
+MqttSettings client_settings(const PropertyValues& settings) {
   check_topic(settings.text("topic"));
   MqttSettings mqtt{.broker = Broker::at(settings.text("address")),
                     .availability_topic = settings.text("availability-topic")};
@@ -55,7 +55,7 @@ std::vector<Property> MqttOutput::properties() {
       text_property("mqtt-client-id", "The MQTT client id. Unset: a random one")};
 }
 
-MqttOutput::MqttOutput(GstElement* element, const Settings& settings)
+MqttOutput::MqttOutput(GstElement* element, const PropertyValues& settings)
     : element_(element), topic_(settings.text("topic")), client_(client_settings(settings)) {}
 
 void MqttOutput::publish(const Event& event, std::string json) {

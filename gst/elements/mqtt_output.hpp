@@ -15,7 +15,7 @@ class MqttOutput {
   static std::vector<Property> properties();
 
   /// Throws Error for wrong settings.
-  MqttOutput(GstElement* element, const Settings& settings);
+  MqttOutput(GstElement* element, const PropertyValues& settings);
 
   void publish(const Event& event, std::string json);
   /// Warns once of each new problem.

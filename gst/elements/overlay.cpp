@@ -14,21 +14,21 @@
 namespace agelens {
 namespace {
 
-Masking masking_of(const Settings& settings) {
+Masking masking_of(const PropertyValues& settings) {
   return static_cast<Masking>(settings.choice("mask"));
 }
 
-void burn(Frame& frame, const std::vector<Patch>& patches) {
-  if (patches.empty()) return;  // Mapping for writing would copy shared pixels.
+void burn(Frame& frame, const std::vector<Decal>& decals) {
+  if (decals.empty()) return;  // Mapping for writing would copy shared pixels.
   const Canvas canvas = frame.canvas();
-  for (const Patch& patch : patches) paint(canvas, patch);
+  for (const Decal& decal : decals) paint(canvas, decal);
 }
 
 class Overlay : public Stage {
  public:
-  Overlay(GstElement* element, const Settings& /*settings*/) : Stage(element) {}
+  Overlay(GstElement* element, const PropertyValues& /*settings*/) : Stage(element) {}
 
-  void configure(const Settings& settings) override { masking_ = masking_of(settings); }
+  void configure(const PropertyValues& settings) override { masking_ = masking_of(settings); }
 
   void allocated(GstQuery* query) override {
     sink_draws_ =
@@ -39,15 +39,15 @@ class Overlay : public Stage {
     const std::optional<FrameRecord> record = record_on(frame);
     if (masking_ != Masking::kNone) return record ? mask(frame, *record) : blank_out(frame);
     if (!record || record->faces.empty()) return;
-    const std::vector<Patch> patches = labeller_.patches(*record);
-    sink_draws_ ? attach_composition(frame, patches) : burn(frame, patches);
+    const std::vector<Decal> decals = labeller_.decals(*record);
+    sink_draws_ ? attach_composition(frame, decals) : burn(frame, decals);
   }
 
   [[nodiscard]] Counts counts() const override { return {masks_, blanked_}; }
 
  private:
   void mask(Frame& frame, const FrameRecord& record) {
-    const std::vector<Patch> masks = masks_of(record, masking_);
+    const std::vector<Decal> masks = masks_of(record, masking_);
     masks_ += masks.size();
     // Nobody has looked for faces outside a crop.
     if (gst_buffer_get_video_crop_meta(frame.buffer()) != nullptr) {
@@ -83,7 +83,7 @@ GType mask_type() {
   return known != G_TYPE_INVALID ? known : g_enum_register_static(kName, values.data());
 }
 
-bool answer(GstQuery* query, const Settings& settings) {
+bool answer(GstQuery* query, const PropertyValues& settings) {
   return masking_of(settings) != Masking::kNone && confirm_masking(query);
 }
 

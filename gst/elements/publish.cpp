@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kOnvifPad = "onvif";
 
 /// An element that is started again, as after a camera's loss, keeps what it has written.
-void open_file(std::optional<LineFile>& file, GstElement* element, const Settings& settings,
+void open_file(std::optional<LineFile>& file, GstElement* element, const PropertyValues& settings,
                const char* property) {
   const std::string path = settings.text(property);
   if (path.empty()) return;
@@ -29,7 +29,7 @@ void open_file(std::optional<LineFile>& file, GstElement* element, const Setting
 
 class Publish : public Stage {
  public:
-  Publish(GstElement* element, const Settings& settings) : Stage(element) {
+  Publish(GstElement* element, const PropertyValues& settings) : Stage(element) {
     if (!settings.text("address").empty()) mqtt_.emplace(element, settings);
     open_file(frames_file_, element, settings, "frames-location");
     open_file(events_file_, element, settings, "events-location");

@@ -46,14 +46,14 @@ bool Host::answer(GstQuery* query) const {
   return type_.answer(query, settings_);
 }
 
-Settings Host::take_settings() {
+PropertyValues Host::take_settings() {
   const std::scoped_lock lock(mutex_);
   changed_ = false;
   return settings_;
 }
 
 void Host::start() {
-  const Settings settings = take_settings();
+  const PropertyValues settings = take_settings();
   std::unique_ptr<Stage> stage = type_.make(GST_ELEMENT(transform_), settings);
   stage->configure(settings);
   stage_ = std::move(stage);

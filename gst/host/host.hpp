@@ -34,7 +34,7 @@ class Host {
   [[nodiscard]] const ElementType& type() const { return type_; }
 
  private:
-  Settings take_settings();
+  PropertyValues take_settings();
   void interrupt(EndReason reason);
   void tally(uint64_t frames);
 
@@ -42,7 +42,7 @@ class Host {
   const ElementType& type_;
 
   mutable std::mutex mutex_;
-  Settings settings_;
+  PropertyValues settings_;
   bool running_ = false;
   uint64_t frames_ = 0;
   Counts counts_{};

@@ -4,7 +4,7 @@
 
 namespace agelens {
 
-Settings::Settings(const std::vector<Property>& properties)
+PropertyValues::PropertyValues(const std::vector<Property>& properties)
     : properties_(properties), values_(properties.size()) {
   for (size_t i = 0; i < values_.size(); ++i) {
     GParamSpec* spec = properties[i].spec;
@@ -12,38 +12,38 @@ Settings::Settings(const std::vector<Property>& properties)
   }
 }
 
-Settings::Settings(const Settings& other) : Settings(other.properties_) {
+PropertyValues::PropertyValues(const PropertyValues& other) : PropertyValues(other.properties_) {
   for (size_t i = 0; i < values_.size(); ++i) g_value_copy(other.at(i), at(i));
 }
 
-Settings::~Settings() {
+PropertyValues::~PropertyValues() {
   for (GValue& value : values_) g_value_unset(&value);
 }
 
-const GValue* Settings::find(const char* name) const {
+const GValue* PropertyValues::find(const char* name) const {
   const auto named = [&](const Property& property) {
     return std::string_view(property.spec->name) == name;
   };
   return at(std::ranges::find_if(properties_, named) - properties_.begin());
 }
 
-std::string Settings::text(const char* name) const {
+std::string PropertyValues::text(const char* name) const {
   return text_of(find(name));
 }
 
-float Settings::number(const char* name) const {
+float PropertyValues::number(const char* name) const {
   return static_cast<float>(g_value_get_double(find(name)));
 }
 
-int Settings::whole(const char* name) const {
+int PropertyValues::whole(const char* name) const {
   return static_cast<int>(g_value_get_uint(find(name)));
 }
 
-bool Settings::flag(const char* name) const {
+bool PropertyValues::flag(const char* name) const {
   return g_value_get_boolean(find(name));
 }
 
-int Settings::choice(const char* name) const {
+int PropertyValues::choice(const char* name) const {
   return g_value_get_enum(find(name));
 }
 

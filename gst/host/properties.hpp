@@ -20,12 +20,12 @@ struct Property {
 };
 
 /// The values of an element's properties at one time. Copies are independent.
-class Settings {
+class PropertyValues {
  public:
-  explicit Settings(const std::vector<Property>& properties);
-  Settings(const Settings& other);
-  Settings& operator=(const Settings&) = delete;
-  ~Settings();
+  explicit PropertyValues(const std::vector<Property>& properties);
+  PropertyValues(const PropertyValues& other);
+  PropertyValues& operator=(const PropertyValues&) = delete;
+  ~PropertyValues();
 
   [[nodiscard]] const GValue* at(size_t index) const { return &values_.at(index); }
   [[nodiscard]] GValue* at(size_t index) { return &values_.at(index); }

@@ -25,7 +25,7 @@ class Stage {
   virtual ~Stage() = default;
 
   /// Called after construction, and before a frame if a live property has changed.
-  virtual void configure(const Settings& /*settings*/) {}
+  virtual void configure(const PropertyValues& /*settings*/) {}
   /// Frames like this will follow. Slow work that is done now does not delay the first.
   virtual void prepare(const GstVideoInfo& /*video*/) {}
   /// The buffer is writable, though its pixels may be shared.
@@ -54,16 +54,16 @@ struct ElementType {
   /// The fields of `stats` after `frames`, and their explanation for gst-inspect.
   std::vector<const char*> counters;
   const char* stats_description;
-  std::unique_ptr<Stage> (*make)(GstElement* element, const Settings& settings);
+  std::unique_ptr<Stage> (*make)(GstElement* element, const PropertyValues& settings);
   /// Unless null, answers another element's custom query, on any thread. Returns whether it did.
-  bool (*answer)(GstQuery* query, const Settings& settings) = nullptr;
+  bool (*answer)(GstQuery* query, const PropertyValues& settings) = nullptr;
   /// Unless null, the name and caps of a second source pad that can be requested.
   const char* side_pad = nullptr;
   const char* side_caps = nullptr;
 };
 
 template <class Kind>
-std::unique_ptr<Stage> make_stage(GstElement* element, const Settings& settings) {
+std::unique_ptr<Stage> make_stage(GstElement* element, const PropertyValues& settings) {
   return std::make_unique<Kind>(element, settings);
 }
 

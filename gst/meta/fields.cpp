@@ -13,7 +13,10 @@ constexpr float kOldestAccepted = 200;
 
 template <class Setter, class Content>
 GValue make_value(GType type, Setter setter, Content content) {
-  GValue value{.g_type = type};  // For these types g_value_init does no more, but slowly.
+  // For these types g_value_init does no more, but slowly. Braces would zero only the first member
+  // of each union in it.
+  GValue value = GValue();
+  value.g_type = type;
   setter(&value, content);
   return value;
 }

@@ -21,7 +21,7 @@ std::array<uint8_t, 4> levels_of(Colour colour, const Canvas& canvas) {
           chroma(colour.red, canvas.red_weight), 255};
 }
 
-/// `area` is the part of the patch that lies on the canvas, and `corner` the whole patch's.
+/// `area` is the part of the decal that lies on the canvas, and `corner` the whole decal's.
 template <class Sample>
 void paint_channel(const Canvas::Channel channel, const cv::Rect& area, uint8_t level,
                    const cv::Mat& opacity, cv::Point corner) {
@@ -53,15 +53,15 @@ void paint_channel(const Canvas::Channel channel, const cv::Rect& area, uint8_t 
 
 }  // namespace
 
-void paint(const Canvas& canvas, const Patch& patch) {
-  const cv::Rect placed = patch.area + canvas.origin;
+void paint(const Canvas& canvas, const Decal& decal) {
+  const cv::Rect placed = decal.area + canvas.origin;
   const cv::Rect area = placed & cv::Rect({}, canvas.size);
   if (area.empty()) return;
-  const std::array<uint8_t, 4> levels = levels_of(patch.colour, canvas);
+  const std::array<uint8_t, 4> levels = levels_of(decal.colour, canvas);
   for (size_t i = 0; i < canvas.channels.size(); ++i) {
     const Canvas::Channel& channel = canvas.channels[i];
     const auto painter = channel.depth > 8 ? paint_channel<uint16_t> : paint_channel<uint8_t>;
-    painter(channel, area, levels.at(i), patch.opacity, placed.tl());
+    painter(channel, area, levels.at(i), decal.opacity, placed.tl());
   }
 }
 

@@ -14,7 +14,7 @@ struct Colour {
 };
 
 /// A rectangle of one colour. All that is drawn is made of these.
-struct Patch {
+struct Decal {
   cv::Rect area;
   Colour colour;
   cv::Mat opacity;  ///< 8-bit, of the area's size. Empty is opaque.
@@ -34,14 +34,14 @@ struct Canvas {
 
   std::vector<Channel> channels;
   cv::Size size;
-  cv::Point origin;  ///< Of the visible picture, from which patches are measured.
+  cv::Point origin;  ///< Of the visible picture, from which decals are measured.
   bool rgb = false;
   bool limited_range = false;
   double red_weight = 0.299;  ///< In luma.
   double blue_weight = 0.114;
 };
 
-/// Paints what lies on the canvas. A colour sample that the patch only touches is painted too.
-void paint(const Canvas& canvas, const Patch& patch);
+/// Paints what lies on the canvas. A colour sample that the decal only touches is painted too.
+void paint(const Canvas& canvas, const Decal& decal);
 
 }  // namespace agelens

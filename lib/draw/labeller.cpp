@@ -28,12 +28,12 @@ cv::Rect grown(const cv::Rect& box, int margin) {
 }
 
 /// Lies just outside `box`.
-void add_outline(std::vector<Patch>& patches, const cv::Rect& box, int thickness, Colour colour) {
+void add_outline(std::vector<Decal>& decals, const cv::Rect& box, int thickness, Colour colour) {
   const cv::Rect outer = grown(box, thickness);
-  patches.push_back({{outer.x, outer.y, outer.width, thickness}, colour});
-  patches.push_back({{outer.x, box.br().y, outer.width, thickness}, colour});
-  patches.push_back({{outer.x, box.y, thickness, box.height}, colour});
-  patches.push_back({{box.br().x, box.y, thickness, box.height}, colour});
+  decals.push_back({{outer.x, outer.y, outer.width, thickness}, colour});
+  decals.push_back({{outer.x, box.br().y, outer.width, thickness}, colour});
+  decals.push_back({{outer.x, box.y, thickness, box.height}, colour});
+  decals.push_back({{box.br().x, box.y, thickness, box.height}, colour});
 }
 
 /// Inside the frame, and as near to the box as it can be while hiding least of the other labels.
@@ -84,26 +84,26 @@ const cv::Mat& Labeller::lettering(const std::string& text, int height) {
   return opacity;
 }
 
-std::vector<Patch> Labeller::patches(const FrameRecord& record) {
+std::vector<Decal> Labeller::decals(const FrameRecord& record) {
   const cv::Size frame(record.width, record.height);
   const int side = std::min(frame.width, frame.height);
   const int thickness = std::max(2, side / 360);
   const int height = std::max(18, side / 28);
-  std::vector<Patch> patches;
+  std::vector<Decal> decals;
   for (const Face& face : record.faces) {
     const cv::Rect box = whole_pixels(face.box, frame);
-    add_outline(patches, grown(box, thickness), thickness / 2, kBlack);
-    add_outline(patches, box, thickness, colour_of(face));
+    add_outline(decals, grown(box, thickness), thickness / 2, kBlack);
+    add_outline(decals, box, thickness, colour_of(face));
   }
   std::vector<cv::Rect> taken;
   for (const Face& face : record.faces) {
     const cv::Mat& text = lettering(label_of(face), height);
     const cv::Rect box = grown(whole_pixels(face.box, frame), thickness);
     taken.push_back(place_label(text.size(), box, frame, taken));
-    patches.push_back({taken.back(), colour_of(face)});
-    patches.push_back({taken.back(), kBlack, text});
+    decals.push_back({taken.back(), colour_of(face)});
+    decals.push_back({taken.back(), kBlack, text});
   }
-  return patches;
+  return decals;
 }
 
 }  // namespace agelens

@@ -16,7 +16,7 @@ std::string label_of(const Face& face);
 class Labeller {
  public:
   /// In the order of painting.
-  std::vector<Patch> patches(const FrameRecord& record);
+  std::vector<Decal> decals(const FrameRecord& record);
 
  private:
   const cv::Mat& lettering(const std::string& text, int height);

@@ -10,7 +10,7 @@ constexpr Colour kMaskColour{96, 96, 96};
 constexpr float kPadding = 0.3F;
 constexpr float kLeastPadding = 4;
 
-Patch cover(const cv::Rect2f& box) {
+Decal cover(const cv::Rect2f& box) {
   const cv::Point2f padding(std::max(kPadding * box.width, kLeastPadding),
                             std::max(kPadding * box.height, kLeastPadding));
   return {cv::Rect(cv::Point(box.tl() - padding), cv::Point(box.br() + padding)), kMaskColour};
@@ -22,21 +22,21 @@ bool is_over(const Face& face) {
 
 }  // namespace
 
-std::vector<Patch> masks_of(const FrameRecord& record, Masking masking) {
-  std::vector<Patch> patches;
-  if (masking == Masking::kNone) return patches;
+std::vector<Decal> masks_of(const FrameRecord& record, Masking masking) {
+  std::vector<Decal> decals;
+  if (masking == Masking::kNone) return decals;
   for (const Face& face : record.faces) {
-    if (masking == Masking::kAll || !is_over(face)) patches.push_back(cover(face.box));
+    if (masking == Masking::kAll || !is_over(face)) decals.push_back(cover(face.box));
   }
-  for (const cv::Rect2f& box : record.doubtful) patches.push_back(cover(box));
-  return patches;
+  for (const cv::Rect2f& box : record.doubtful) decals.push_back(cover(box));
+  return decals;
 }
 
-Patch blank() {
+Decal blank() {
   return {{-kMaxSide, -kMaxSide, 3 * kMaxSide, 3 * kMaxSide}};
 }
 
-std::vector<Patch> blank_around(cv::Size picture) {
+std::vector<Decal> blank_around(cv::Size picture) {
   const cv::Rect all = blank().area;
   return {{{all.x, all.y, all.width, kMaxSide}},
           {{all.x, picture.height, all.width, kMaxSide}},

@@ -16,12 +16,12 @@ enum class Masking : uint8_t {
 
 /// Opaque, padded covers for the chosen faces and for every doubtful box. A blur or a mosaic would
 /// leave something to detect, or to undo.
-std::vector<Patch> masks_of(const FrameRecord& record, Masking masking);
+std::vector<Decal> masks_of(const FrameRecord& record, Masking masking);
 
 /// Covers all of any canvas.
-Patch blank();
+Decal blank();
 
 /// Covers whatever a canvas holds around its visible picture.
-std::vector<Patch> blank_around(cv::Size picture);
+std::vector<Decal> blank_around(cv::Size picture);
 
 }  // namespace agelens

@@ -1,5 +1,5 @@
-// fuzz --target=NAME [--seed=FOLDER] [libFuzzer's arguments]
-// `--seed` first writes the target's seeds into the folder. `./run fuzz` drives this.
+// fuzz --target=NAME [--write-seeds=FOLDER] [libFuzzer's arguments]
+// `--write-seeds` first writes the target's seeds into the folder. `./run fuzz` drives this.
 
 #include <fmt/format.h>
 
@@ -82,7 +82,8 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   for (const std::string_view argument : std::span(*arguments, *count)) {
     const std::string_view value = argument.substr(argument.find('=') + 1);
     if (argument.starts_with("--target=")) chosen = agelens::fuzz::kTargets.at(value);
-    if (argument.starts_with("--seed=") && chosen != nullptr) agelens::fuzz::write_seeds(value);
+    if (argument.starts_with("--write-seeds=") && chosen != nullptr)
+      agelens::fuzz::write_seeds(value);
   }
   agelens::fuzz::require(chosen != nullptr, "--target=NAME is given");
   return 0;

@@ -14,7 +14,7 @@ foreach name : ['network', 'recipe-model', 'focus', 'gallery', 'recipe', 'zones'
   seeds = meson.current_build_dir() / 'seeds' / name
   found = meson.current_source_dir() / 'found' / name
   test('fuzz-' + name, fuzz,
-    args: ['--target=' + name, '--seed=' + seeds, '-runs=0', '-max_len=2000000', seeds] +
+    args: ['--target=' + name, '--write-seeds=' + seeds, '-runs=0', '-max_len=2000000', seeds] +
           (import('fs').is_dir(found) ? [found] : []),
     suite: 'fuzz',
     env: build_env,

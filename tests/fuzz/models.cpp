@@ -58,7 +58,7 @@ Seeds network_seeds() {
               [[4, 2, 2, 0, -1], [4, 3, 2, 1, -1], [15, 3, 1, 0, -1]]})"),
           network("age", R"({"method": "network", "side": 16, "widen": [1, 1],
               "packing": {"block": 2, "margin": 0}, "layers":
-              [[4, 2, 2, 0, -1], [4, 3, 2, 1, -1], [101, 2, 1, 0, -1]]})")};
+              [[4, 2, 2, 0, -1], [4, 3, 2, 1, -1], [91, 2, 1, 0, -1]]})")};
 }
 
 /// A finder or a refiner, with the other's seed, through the tracker.

@@ -48,7 +48,7 @@ void change_setting(Json& root, cv::RNG& random) {
 /// With its values repeated or cut.
 cv::Mat resized(const cv::Mat& array, int rows, int columns) {
   if (rows < 1 || columns < 1 || int64_t{rows} * columns > 500'000 || array.empty()) {
-    return {0, 0, array.type()};
+    return {cv::Size(), array.type()};
   }
   const cv::Mat tiled = cv::repeat(array, rows / array.rows + 1, columns / array.cols + 1);
   return tiled(cv::Rect(0, 0, columns, rows)).clone();

@@ -66,7 +66,7 @@ TEST(Errors, NameABadZoneOrAFileThatCannotBeWritten) {
 
 class Thrower : public Stage {
  public:
-  Thrower(GstElement* element, const Settings& /*settings*/) : Stage(element) {}
+  Thrower(GstElement* element, const PropertyValues& /*settings*/) : Stage(element) {}
   void process(Frame& /*frame*/, const Moment& /*moment*/) override { throw 7; }
   void interrupt(EndReason /*reason*/) override { throw std::bad_alloc(); }
   [[nodiscard]] Counts counts() const override { return {}; }

@@ -58,12 +58,12 @@ TEST(Labels, StayInTheFrameAndApartAndGrowWithIt) {
     record.width = size.width;
     record.height = size.height;
     std::vector<cv::Rect> labels;
-    for (const Patch& patch : Labeller().patches(record)) {
-      if (patch.opacity.empty()) continue;
-      EXPECT_EQ(patch.area & cv::Rect({}, size), patch.area);
-      EXPECT_GE(patch.area.height, std::max(18, std::min(size.width, size.height) / 30));
-      for (const cv::Rect& other : labels) EXPECT_TRUE((patch.area & other).empty()) << size;
-      labels.push_back(patch.area);
+    for (const Decal& decal : Labeller().decals(record)) {
+      if (decal.opacity.empty()) continue;
+      EXPECT_EQ(decal.area & cv::Rect({}, size), decal.area);
+      EXPECT_GE(decal.area.height, std::max(18, std::min(size.width, size.height) / 30));
+      for (const cv::Rect& other : labels) EXPECT_TRUE((decal.area & other).empty()) << size;
+      labels.push_back(decal.area);
     }
     EXPECT_EQ(labels.size(), 4U);
   }
