@@ -15,9 +15,7 @@ add_project_arguments('-Wno-missing-field-initializers', '-fvisibility=hidden',
 build_env = environment()
 
 sanitizer = get_option('b_sanitize')
-if sanitizer != 'none'
-  subdir('tests/sanitize')
-endif
+subdir('tests/sanitize')
 
 # Debian has opencv4.pc only in the package that pulls in every module, so take them one by one.
 opencv_headers = declare_dependency(compile_args: ['-isystem', get_option('opencv_headers')])

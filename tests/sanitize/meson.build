@@ -1,7 +1,29 @@
 # What a build with -Db_sanitize needs. `./run asan` and `./run tsan` set one up, with Clang.
-add_project_arguments('-gline-tables-only', '-fno-sanitize-recover=all', language: ['c', 'cpp'])
 here = meson.current_source_dir()
 out = meson.current_build_dir()
+
+if sanitizer != 'none'
+  add_project_arguments('-gline-tables-only', '-fno-sanitize-recover=all', language: ['c', 'cpp'])
+endif
+if sanitizer.contains('address')
+  add_project_arguments('-D_GLIBCXX_ASSERTIONS',
+    '-fno-sanitize=null,object-size',  # AddressSanitizer finds the same faults.
+    '-fsanitize=fuzzer-no-link', '-fsanitize-coverage-ignorelist=' + here / 'unfuzzed.txt',
+    language: 'cpp')
+endif
+
+# In a plain build, the target only tells the linter how to compile it.
+glib_shim = shared_module('glib-shim', sanitizer == 'thread' ? [] : 'glib_quarks.c',
+  sanitizer.contains('address') ? [] : 'glib_locks.c',
+  c_args: '-fno-sanitize=all',
+  link_args: '-Wl,-z,initfirst',
+  dependencies: dependency('glib-2.0').partial_dependency(compile_args: true),
+  build_by_default: sanitizer != 'none')
+if sanitizer == 'none'
+  subdir_done()
+endif
+build_env.set('LD_PRELOAD', glib_shim.full_path())
+build_env.set('G_SLICE', 'always-malloc')
 
 # Reports go to files, so that one from a child process cannot pass unseen. `run` looks for them.
 common = 'abort_on_error=1:log_path=' + meson.project_build_root() / 'reports/report'
@@ -10,22 +32,13 @@ if sanitizer == 'thread'
   # The libraries are not instrumented, so their own memory accesses cannot be judged.
   build_env.set('TSAN_OPTIONS', common, 'ignore_noninstrumented_modules=1',
     'suppressions=' + here / 'races.txt', separator: ':')
-  build_env.set('LD_PRELOAD',
-    shared_module('glib-locks', 'glib_locks.c',
-      c_args: '-fno-sanitize=thread',
-      dependencies: dependency('glib-2.0').partial_dependency(compile_args: true)).full_path())
 else
   runtime = 'asan'
-  add_project_arguments('-D_GLIBCXX_ASSERTIONS',
-    '-fno-sanitize=null,object-size',  # AddressSanitizer finds the same faults.
-    '-fsanitize=fuzzer-no-link', '-fsanitize-coverage-ignorelist=' + here / 'unfuzzed.txt',
-    language: 'cpp')
   build_env.set('ASAN_OPTIONS', common, 'quarantine_size_mb=32', separator: ':')
   build_env.set('UBSAN_OPTIONS', common, 'print_stacktrace=1', separator: ':')
   build_env.set('LSAN_OPTIONS', 'print_suppressions=0', 'suppressions=' + here / 'leaks.txt',
     separator: ':')
 endif
-build_env.set('G_SLICE', 'always-malloc')
 
 # Other people's programs can load the plugin only after the sanitizer's runtime. These stand in for
 # them, and `$AGELENS_HOST PROGRAM` does the same for any.
