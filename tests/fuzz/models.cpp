@@ -126,7 +126,9 @@ void run_gallery(std::string_view input) {
 }
 
 Seeds gallery_seeds() {
-  return {testing::read_file(testing::source_dir() / "tests/learn/gallery-1.agm")};
+  const auto folder = testing::source_dir() / "tests/learn";
+  return {testing::read_file(folder / "gallery-1.agm"),
+          testing::read_file(folder / "gallery-2.agm")};
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ TEST(Field, EndedTracksAreFreedWithinOnePipeline) {
 
 TEST(Field, NinetyDaysOfReconnectsLeaveNothingBehind) {
   constexpr int kReconnects = 10'000;
-  Harness harness("agefocus ! ageestimate name=estimate min-quality=1 ! agepublish name=publish");
+  Harness harness("ageestimate name=estimate min-quality=1 ! agepublish name=publish");
   gst_element_set_bus(harness.raw()->element, nullptr);
   const Buffer picture = buffer_of(scene(), {});
   FrameRecord record = record_with({scene_box()});

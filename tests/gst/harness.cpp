@@ -9,6 +9,9 @@
 #include "record/json.hpp"
 #include "record/names.hpp"
 
+extern "C" [[gnu::weak]] void __lsan_disable();
+extern "C" [[gnu::weak]] void __lsan_enable();
+
 namespace agelens::testing {
 namespace {
 
@@ -18,7 +21,10 @@ using Caps = Owned<GstCaps, gst_caps_unref>;
 class GStreamer : public ::testing::Environment {
   void SetUp() override {
     g_setenv("GST_TRACERS", "leaks", TRUE);
+    // gst_deinit never frees the tracer's factory, or the first list of log functions.
+    if (__lsan_disable != nullptr) __lsan_disable();
     gst_init(nullptr, nullptr);
+    if (__lsan_enable != nullptr) __lsan_enable();
     g_unsetenv("GST_TRACERS");
     gst_debug_set_threshold_for_name("GST_TRACER", GST_LEVEL_TRACE);
     gst_debug_remove_log_function(gst_debug_log_default);
