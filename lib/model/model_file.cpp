@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <opencv2/core.hpp>
 
 #include "base/atomic_file.hpp"
@@ -42,6 +43,17 @@ bool finite(const cv::Mat& array) {
   cv::Mat wide;
   array.convertTo(wide, CV_32F);
   return cv::checkRange(wide);
+}
+
+/// Sees each value of the index as it is parsed.
+bool check_entry(int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& value) {
+  if (depth > kMaxNesting)
+    throw Error(fmt::format("its index is nested more than {} deep", kMaxNesting));
+  // Any number may be read as an int, which is undefined for one that does not fit.
+  if (value.is_number() && std::abs(value.get<double>()) > std::numeric_limits<int>::max()) {
+    throw Error("its index holds a number that is out of range");
+  }
+  return true;
 }
 
 /// Takes the array that `entry` describes off the front of `bytes`.
@@ -120,13 +132,7 @@ ModelFile ModelFile::from_bytes(std::string_view bytes) {
   }
 
   try {
-    const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-      if (depth > kMaxNesting) {
-        throw Error(fmt::format("its index is nested more than {} deep", kMaxNesting));
-      }
-      return true;
-    };
-    const auto index = nlohmann::json::parse(bytes.substr(0, header.index_bytes), shallow);
+    const auto index = nlohmann::json::parse(bytes.substr(0, header.index_bytes), check_entry);
     bytes.remove_prefix(header.index_bytes);
     ModelFile file{.kind = index.at("kind"), .info = index.at("info"), .arrays = {}};
     for (const auto& entry : index.at("arrays")) {

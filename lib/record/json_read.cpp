@@ -23,6 +23,13 @@ std::optional<Value> optional(const Json& object, const char* key) {
   return value != nullptr ? std::optional(value->get<Value>()) : std::nullopt;
 }
 
+/// The library would convert a fraction too, which is undefined for one that does not fit.
+const Json& whole(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  if (!value.is_number_integer()) throw Error(std::string(key) + " is not a whole number");
+  return value;
+}
+
 template <class Enum>
 Enum word(const Json& value) {
   return named<Enum>(value.get<std::string>());
@@ -36,9 +43,9 @@ std::optional<double> utc_of(const Json& object) {
 std::optional<Age> age_of(const Json& owner) {
   const Json* json = given(owner, "age");
   if (json == nullptr) return std::nullopt;
-  Age age{.years = json->at("years"), .low = json->at("low"), .high = json->at("high")};
+  Age age{.years = json->at("years"), .low = whole(*json, "low"), .high = whole(*json, "high")};
   age.instant = json->value("instant", age.years);
-  age.samples = json->at("samples");
+  age.samples = whole(*json, "samples");
   if (const Json* verdict = given(*json, "verdict")) {
     age.limit = LimitCheck{json->at("p_under"), word<Verdict>(*verdict)};
   }
@@ -47,7 +54,7 @@ std::optional<Age> age_of(const Json& owner) {
 
 Face face_of(const Json& json) {
   Face face;
-  face.track = json.at("track");
+  face.track = whole(json, "track");
   const std::array<float, 4> box = json.at("box");
   face.box = {box[0], box[1], box[2], box[3]};
   face.confidence = json.at("confidence");
@@ -66,11 +73,12 @@ Face face_of(const Json& json) {
 
 FrameRecord frame_of(const Json& json) {
   FrameRecord record{.source = json.at("source"),
-                     .frame = json.at("frame"),
+                     .frame = whole(json, "frame"),
                      .pts = optional<double>(json, "pts"),
                      .utc = utc_of(json),
-                     .width = json.at("width"),
-                     .height = json.at("height")};
+                     .width = whole(json, "width"),
+                     .height = whole(json, "height")};
+  if (std::min(record.width, record.height) < 1) throw Error("its size is out of range");
   record.clock = record.pts.value_or(0);
   for (const Json& face : json.at("faces")) {
     record.live.push_back(record.faces.emplace_back(face_of(face)).track);
@@ -81,7 +89,7 @@ FrameRecord frame_of(const Json& json) {
 Event event_of(const Json& json) {
   Event event{.type = word<EventType>(json.at("type")),
               .source = json.at("source"),
-              .track = json.at("track"),
+              .track = whole(json, "track"),
               .start = optional<double>(json, "start"),
               .end = optional<double>(json, "end"),
               .pts = optional<double>(json, "pts"),

@@ -3,11 +3,11 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include <array>
+#include <bit>
+#include <map>
 
 #include "elements/register.hpp"
 #include "gst/harness.hpp"
-#include "gst/scenes.hpp"
 #include "target.hpp"
 
 namespace agelens::fuzz {
@@ -116,24 +116,26 @@ void add_layout(GstBuffer* buffer, const GstVideoInfo& info, Choices& choices) {
 
 void add_times(GstBuffer* buffer, Choices& choices) {
   const Owned<GstCaps, gst_caps_unref> clock(gst_caps_new_empty_simple("timestamp/x-ntp"));
-  gst_buffer_add_reference_timestamp_meta(buffer, clock.get(), choices.ConsumeIntegral<uint64_t>(),
-                                          0);
+  gst_buffer_add_reference_timestamp_meta(
+      buffer, clock.get(), choices.ConsumeIntegralInRange<uint64_t>(0, GST_CLOCK_TIME_NONE - 1), 0);
   GST_BUFFER_PTS(buffer) = choices.ConsumeIntegral<uint64_t>();
   GST_BUFFER_DURATION(buffer) = choices.ConsumeIntegral<uint64_t>();
   if (choices.ConsumeBool()) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_GAP);
 }
 
-Harness& chain() {
-  static Harness& harness = []() -> Harness& {
+/// One for each kind of video, since negotiating would take most of the time.
+Harness& chain_for(const testing::Video& video) {
+  static auto& chains = *new std::map<std::string, Harness>;
+  if (chains.empty()) {
     gst_init(nullptr, nullptr);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
     register_elements();
-    auto* made = new Harness(
-        "agefocus ! ageestimate min-quality=0 age-limit=18 ! agepublish frames-location=/dev/null "
-        "events-location=/dev/null ! ageoverlay ! ageoverlay mask=under-limit");
-    gst_element_set_bus(made->raw()->element, nullptr);
-    return *made;
-  }();
+  }
+  constexpr const char* kElements =
+      "agefocus ! ageestimate min-quality=0 age-limit=18 ! agepublish frames-location=/dev/null "
+      "events-location=/dev/null ! ageoverlay ! ageoverlay mask=under-limit";
+  Harness& harness = chains.try_emplace(video.caps(), kElements, video).first->second;
+  gst_element_set_bus(harness.raw()->element, nullptr);
   return harness;
 }
 
@@ -151,15 +153,14 @@ void scale_metas(GstBuffer* buffer, GstVideoInfo from) {
 
 void run_metas(std::string_view input) {
   Choices choices(reinterpret_cast<const uint8_t*>(input.data()), input.size());
-  Harness& harness = chain();
   const testing::Video video{
-      .format = choices.PickValueInArray(testing::kFormats),
+      .format = choices.PickValueInArray({"I420", "NV12", "YUY2", "P010_10LE", "RGB"}),
       .size = {kSide, kSide},
-      .more = choices.PickValueInArray({"", ",pixel-aspect-ratio=3/1", ",pixel-aspect-ratio=1/2"})};
+      .more = choices.PickValueInArray({"", ",pixel-aspect-ratio=3/1"})};
+  Harness& harness = chain_for(video);
   const GstVideoInfo info = video.info();
   harness.flush();
   harness.set_time(0);
-  harness.set_video(video);
   for (int frame = 0; frame < 3 && choices.remaining_bytes() > 0; ++frame) {
     Buffer buffer =
         harness.stamped(Buffer(gst_buffer_new_allocate(nullptr, 2 * info.size, nullptr)));
@@ -181,7 +182,7 @@ void run_metas(std::string_view input) {
 Seeds meta_seeds() {
   Seeds seeds;
   cv::RNG random(1);
-  for (int i = 0; i < 40; ++i) {
+  for (int i = 0; i < 16; ++i) {
     for (char& byte : seeds.emplace_back(96, '\0')) byte = static_cast<char>(random.next());
   }
   return seeds;

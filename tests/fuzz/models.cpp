@@ -67,6 +67,9 @@ void run_detector(std::string_view input, const std::string& kind) {
   static const Seeds seeds = network_seeds();
   testing::write_file(scratch / "a.finder.agm", kind == "finder" ? std::string(input) : seeds[0]);
   testing::write_file(scratch / "a.refiner.agm", kind == "finder" ? seeds[1] : std::string(input));
+  static const bool copied =
+      copy_file(locate_model("default", ".verifier.agm"), scratch / "a.verifier.agm");
+  require(copied, "there is a verifier");
   Follower follower(scratch / "a.finder.agm");
   for (int i = 0; i < 3; ++i) {
     FrameRecord record{.clock = 0.2 * i};
