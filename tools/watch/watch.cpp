@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <deque>
@@ -84,6 +85,10 @@ void supervise(std::deque<Post>& posts) {
 
 bool watch(const Config& config) {
   catch_signals();
+  // Each connection has new threads. In glibc's usual eight heaps a core, they would scatter what
+  // lasts, and memory would creep up.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has begun.
+  mallopt(M_ARENA_MAX, std::max(2, static_cast<int>(std::thread::hardware_concurrency())));
   const Engine engine(config);
   std::optional<Outputs> outputs;
   std::deque<Post> posts;

@@ -91,9 +91,9 @@ class Soak {
   bool is_back(Victim& victim, double began) {
     const bool broker = victim.camera.empty();
     if (!victim.lifted) {
-      if (!broker && losses(victim) == victim.losses) {
-        slowest_notice_ = std::max(slowest_notice_, utc_now() - began);
-      }
+      // The time is taken first, since this process too may have to wait for the CPU.
+      const double since = utc_now() - began;
+      if (!broker && progress(victim) >= 0) slowest_notice_ = std::max(slowest_notice_, since);
       if (utc_now() < victim.until) return false;
       victim.progress = progress(victim);
       if (victim.fault == Fault::kKill) victim.server->start();
