@@ -28,12 +28,14 @@ build_env.set('G_SLICE', 'always-malloc')
 # Reports go to files, so that one from a child process cannot pass unseen. `run` looks for them.
 common = 'abort_on_error=1:log_path=' + meson.project_build_root() / 'reports/report'
 if sanitizer == 'thread'
-  runtime = 'tsan'
+  runtime = 'libtsan.so.2'  # GCC's: Clang 14's shared one crashes any program at its start.
   # The libraries are not instrumented, so their own memory accesses cannot be judged.
   build_env.set('TSAN_OPTIONS', common, 'ignore_noninstrumented_modules=1',
     'suppressions=' + here / 'races.txt', separator: ':')
 else
-  runtime = 'asan'
+  runtime = run_command(cpp.cmd_array(),
+    '-print-file-name=libclang_rt.asan-@0@.so'.format(host_machine.cpu_family()),
+    check: true).stdout().strip()
   build_env.set('ASAN_OPTIONS', common, 'quarantine_size_mb=32', separator: ':')
   build_env.set('UBSAN_OPTIONS', common, 'print_stacktrace=1', separator: ':')
   build_env.set('LSAN_OPTIONS', 'print_suppressions=0', 'suppressions=' + here / 'leaks.txt',
@@ -42,14 +44,12 @@ endif
 
 # Other people's programs can load the plugin only after the sanitizer's runtime. These stand in for
 # them, and `$AGELENS_HOST PROGRAM` does the same for any.
-library = run_command(cpp.cmd_array(), '-print-file-name=libclang_rt.@0@-@1@.so'.format(runtime,
-  host_machine.cpu_family()), check: true).stdout().strip()
 scanner = dependency('gstreamer-1.0').get_variable('pluginscannerdir') / 'gst-plugin-scanner'
 foreach name, program : {'host': '', 'gst-plugin-scanner': scanner,
                          'gst-launch-1.0': '/usr/bin/gst-launch-1.0',
                          'gst-inspect-1.0': '/usr/bin/gst-inspect-1.0'}
   configure_file(input: 'host.in', output: name,
-    configuration: {'RUNTIME': library, 'PROGRAM': program})
+    configuration: {'RUNTIME': runtime, 'PROGRAM': program})
 endforeach
 build_env.prepend('PATH', out)
 build_env.set('AGELENS_HOST', out / 'host')
