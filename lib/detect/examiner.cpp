@@ -61,6 +61,8 @@ Detection Examiner::examine(const Luma& frame, const Detection& proposal, float 
   };
   if (care == Care::kStill && overall() > threshold / 3) {
     face = mean_of(face, look(verifier_, frame, face, true));
+    // The refiner's finer grain places the landmarks as well, and errs elsewhere.
+    face.landmarks = mean_of(face, look(refiner_, frame, face)).landmarks;
   }
   face.confidence = overall();
   return face;
