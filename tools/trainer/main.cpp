@@ -32,7 +32,7 @@ int run(int argc, char** argv) {
       ->required()
       ->check(CLI::ExistingDirectory);
   app.add_option("--detector", sources.detector,
-                 "Screens, mines and aligns; '' for the first finder and refiner");
+                 "Screens, mines and aligns; '' for the first detector");
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
