@@ -8,6 +8,7 @@
 
 #include "align/five_point.hpp"
 #include "base/error.hpp"
+#include "base/ramp.hpp"
 #include "detect/still_detector.hpp"
 #include "estimate/network_model.hpp"
 #include "learn/calibrate.hpp"
@@ -54,6 +55,15 @@ cv::Range fairface_bin(const std::string& label) {
 cv::Range exactly(const std::string& label) {
   const int age = std::min(std::stoi(label), kLastAge);
   return {age, age};
+}
+
+/// Taking a child for an adult is the costly mistake, and the sets hold few children. This raises
+/// the odds of the youngest ages by two thirds.
+void lean_young(ModelFile& file) {
+  nn::Network network = nn::Network::from(file);
+  for (int age = 0; age <= kLastAge; ++age)
+    network.layers.back().biases.at<float>(age) += 0.5F * ramp(static_cast<float>(age), 22, 12);
+  network.store(file);
 }
 
 class AgeTask : public Task {
@@ -130,6 +140,7 @@ class AgeTask : public Task {
     }
     file.info["widen"] = fit_widening(readings, ages);
     fmt::print("interval widened by {}\n", file.info["widen"].dump());
+    if (!open_) lean_young(file);
   }
 
  private:
