@@ -10,10 +10,10 @@ constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
 /// Once a track is this many seconds old, its published age stays put while the mean is near it.
-constexpr float kSettling = 1.5F;
+constexpr float kSettling = 1.4F;
 /// How near: so many years for each further second, up to this share of the interval's width.
 constexpr float kSlackASecond = 3;
-constexpr float kMostSlack = 0.15F;
+constexpr float kMostSlack = 0.2F;
 
 /// An estimator knows best how much it saw: a reading that is narrow for its age counts far more.
 float weight_of(const AgeReading& reading, float quality) {
@@ -27,11 +27,14 @@ float weight_of(const AgeReading& reading, float quality) {
 
 void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   const auto years_of = [](const Entry& entry) { return entry.reading.years(); };
-  for (Entry& entry : history_) entry.weight *= kFading;
+  float so_far = 0;
+  for (Entry& entry : history_) so_far += entry.weight *= kFading;
+  // However sure it is, one reading does not overrule several.
+  const float own = weight_of(reading, quality);
   if (history_.size() == kHistory)
     history_.erase(std::ranges::min_element(history_, {}, &Entry::weight));
   history_.insert(std::ranges::upper_bound(history_, reading.years(), {}, years_of),
-                  {reading, weight_of(reading, quality)});
+                  {reading, samples_ < 2 ? own : std::min(own, so_far)});
   latest_ = reading;
 
   float rest = 0;
