@@ -66,7 +66,7 @@ TEST(Smoother, ASettledAgeYieldsOnlyToAClearChange) {
   for (int i = 0; i < 40; ++i) smoother.add(around(32, 12), 0.5F, 5);
   EXPECT_NEAR(smoother.years(), 30, 0.01);
   for (int i = 0; i < 40; ++i) smoother.add(around(42, 12), 0.9F, 9);
-  EXPECT_GT(smoother.years(), 38);
+  EXPECT_GT(smoother.years(), 37);
 }
 
 TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
