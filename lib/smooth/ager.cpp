@@ -19,7 +19,7 @@ constexpr float kAtOnce = 1000;
 constexpr double kAbsence = 0.25;
 
 /// Passing a minor as an adult is the costly mistake, so `over` asks for more than the interval.
-constexpr float kMostDoubt = 0.02F;
+constexpr float kMostDoubt = 0.03F;
 
 /// Whether two readings can hardly be of one person.
 bool disagree(const AgeReading& a, const AgeReading& b) {

@@ -79,7 +79,7 @@ TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
     const Age age = published(smoother.belief(), 0, 1, 18);
     ASSERT_TRUE(age.low >= 0 && age.low <= age.years && age.years <= age.high);
     ASSERT_TRUE(age.limit->p_under >= 0 && age.limit->p_under <= 1);
-    ASSERT_EQ(age.limit->verdict == Verdict::kOver, age.low >= 18 && age.limit->p_under <= 0.02F);
+    ASSERT_EQ(age.limit->verdict == Verdict::kOver, age.low >= 18 && age.limit->p_under <= 0.03F);
   }
 }
 

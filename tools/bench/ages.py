@@ -77,9 +77,7 @@ class Reading:
     years: float
     low: int
     high: int
-
-    def verdict(self, limit: int) -> str:
-        return "over" if self.low >= limit else "under" if self.high < limit else "unsure"
+    verdict: str
 
 
 def percent(flags: Sequence[bool]) -> str:
@@ -124,11 +122,20 @@ class Study:
         self.held_photos, self.held_ages = photos[::8], ages[::8]
 
     def read(
-        self, photos: Sequence[Path], ages: Sequence[float], model: str = ""
+        self, photos: Sequence[Path], ages: Sequence[float], model: str = "", limit: int = 18
     ) -> dict[int, Reading]:
         """By index, for the photos whose large, central face was given an age."""
         said = subprocess.check_output(
-            ["agelens", "estimate", "--json", "--model", model or self.model, *map(str, photos)]
+            [
+                "agelens",
+                "estimate",
+                "--json",
+                "--model",
+                model or self.model,
+                "--age-limit",
+                str(limit),
+                *map(str, photos),
+            ]
         )
         readings = {}
         for index, record in enumerate(map(json.loads, said.splitlines())):
@@ -143,7 +150,9 @@ class Study:
                 )
 
             if record["faces"] and (age := max(record["faces"], key=prominence)["age"]):
-                readings[index] = Reading(ages[index], age["years"], age["low"], age["high"])
+                readings[index] = Reading(
+                    ages[index], *(age[key] for key in ("years", "low", "high", "verdict"))
+                )
         return readings
 
     def pictures(self) -> None:
@@ -177,23 +186,25 @@ class Study:
         table(["Error; coverage; width", "One network", "Refitted for this blur"], map(row, names))
 
     def bands(self) -> None:
-        readings = list(self.read(self.photos, self.ages).values())
-        groups = {f"{a}–{b}": [r for r in readings if a <= r.truth <= b] for a, b in BANDS}
-        table(["True age", *SUMMARY], ([name, *summary(group)] for name, group in groups.items()))
+        limits = (13, 18, 21, 25)
+        readings = {n: self.read(self.photos, self.ages, limit=n).values() for n in limits}
 
-        def shares(group: Sequence[Reading], limit: int) -> str:
-            verdicts = [r.verdict(limit) for r in group]
+        def band(first: int, last: int, limit: int = 18) -> list[Reading]:
+            return [r for r in readings[limit] if first <= r.truth <= last]
+
+        def shares(group: Sequence[Reading]) -> str:
+            verdicts = [r.verdict for r in group]
             return " / ".join(
                 f"{100 * verdicts.count(v) / len(group):.0f}" for v in ("under", "unsure", "over")
             )
 
-        limits = (13, 18, 21, 25)
+        table(["True age", *SUMMARY], ([f"{a}–{b}", *summary(band(a, b))] for a, b in BANDS))
         table(
             ["True age", *(f"Limit {limit}" for limit in limits)],
-            ([name, *(shares(group, limit) for limit in limits)] for name, group in groups.items()),
+            ([f"{a}–{b}", *(shares(band(a, b, limit)) for limit in limits)] for a, b in BANDS),
         )
-        minors = percent([r.verdict(18) == "over" for r in readings if r.truth < 18])
-        adults = percent([r.verdict(18) == "unsure" for r in readings if r.truth >= 18])
+        minors = percent([r.verdict == "over" for r in band(0, 17)])
+        adults = percent([r.verdict == "unsure" for r in band(18, 100)])
         print(
             f"\nWith a limit of 18, {minors} of minors get `over`, and {adults} of adults `unsure`."
         )
