@@ -17,8 +17,9 @@ constexpr double kSteadyPeriod = 0.09;
 constexpr double kBusyPeriod = 0.05;
 /// A lost track is sought on every frame at first, then this seldom.
 constexpr double kLostPeriod = 0.25;
-/// Bounds a frame's cost when following is adaptive.
-constexpr size_t kLooksAFrame = 64;
+/// These bound a frame's cost when following is adaptive.
+constexpr size_t kLooksAFrame = 48;
+constexpr size_t kProposalsAFrame = 32;
 
 float smallest_face(cv::Size frame, const FollowSettings& settings) {
   return settings.min_size > 0 ? settings.min_size : static_cast<float>(frame.height) / 27;
@@ -43,6 +44,7 @@ struct Follower::State {
     tracker.reset();
     if (searcher) searcher->reset();
     hints.clear();
+    backlog.clear();
     frames_since_reset = 0;
   }
 
@@ -79,6 +81,8 @@ struct Follower::State {
     } else if (frames_since_reset % settings.interval == 0) {
       searcher->search_all(frame, min_size, least, proposals);
     }
+    proposals.insert(proposals.end(), backlog.begin(), backlog.end());
+    backlog.clear();
     keep_best(proposals, Rivalry::kSamePlace, kMaxFaces);
     std::erase_if(proposals, [&](const Detection& proposal) {
       if (size_of(proposal.box) < 0.7F * min_size) return true;
@@ -93,6 +97,10 @@ struct Follower::State {
       }
       return explained;
     });
+    if (settings.interval == 0 && proposals.size() > kProposalsAFrame) {
+      backlog.assign(proposals.begin() + kProposalsAFrame, proposals.end());
+      proposals.resize(kProposalsAFrame);
+    }
   }
 
   void examine_proposals(const Luma& frame, const FollowSettings& settings, float min_size) {
@@ -151,6 +159,7 @@ struct Follower::State {
   double searched_at = 0;
   /// Proposals that were nearly faces. Coming into view, they may be by the next frame.
   std::vector<Detection> hints;
+  std::vector<Detection> backlog;  ///< Proposals that the last frame had no time for.
   FollowCounts counts;
 
   // Kept between frames only for their memory.

@@ -153,11 +153,11 @@ class Bench:
     def faces(self) -> None:
         def row(count: int) -> list[object]:
             video = self.scene(scenes.wall_of(count))
-            followed = len(self.annotate(["agelens", "annotate"], video)[0][-1])
+            followed = len(self.annotate(["agelens", "annotate"], video)[0][7])
             timing = self.time(video, CHAIN)
             return [count, followed, timing.mean(*ELEMENTS), timing.frames()[-1]]
 
-        table(["Faces (1080p)", "Followed", "Time", "Worst"], map(row, scenes.WALLS))
+        table(["Faces (1080p)", "Followed by 0.3 s", "Time", "Worst"], map(row, scenes.WALLS))
 
     def models(self) -> None:
         def row(element: str, model: str) -> list[object]:
