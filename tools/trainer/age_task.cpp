@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "align/five_point.hpp"
+#include "augment.hpp"
 #include "base/error.hpp"
 #include "base/ramp.hpp"
 #include "detect/still_detector.hpp"
@@ -117,6 +118,10 @@ class AgeTask : public Task {
       crop(Luma::of(face.grey), align_five_points(face.landmarks, kSide), patch);
     }
     normalise(patch);
+    if (trains && chance(random, 0.25F)) {  // A highlight in its middle flattens the rest.
+      const float contrast = log_uniform(random, 0.45F, 1.3F);
+      patch.convertTo(patch, CV_8U, contrast, 128 * (1 - contrast) + normal(random, 6));
+    }
     target[age_target::kYoungest] = static_cast<float>(face.ages.start);
     target[age_target::kOldest] = static_cast<float>(face.ages.end);
     target[age_target::kSource] = open_ ? kAppa : face.source;
@@ -168,20 +173,29 @@ class AgeTask : public Task {
   }
 
   static void augment(const AgedFace& face, float degraded, cv::RNG& random, cv::Mat& patch) {
-    const Placement exact = align_five_points(face.landmarks, kSide);
+    // From above, a face looks shorter, and is aligned as such.
+    const float squash = chance(random, 0.25F * degraded) ? random.uniform(0.72F, 1.0F) : 1;
+    Landmarks seen = face.landmarks;
+    for (cv::Point2f& point : seen) point.y *= squash;
+    const Placement exact = align_five_points(seen, kSide);
     const cv::Point2f centre =
         exact.to_frame({kSide / 2.0F + normal(random, 2.2F), kSide / 2.0F + normal(random, 2.2F)});
     const float turn = std::atan2(exact.across.y, exact.across.x) + normal(random, 0.09F);
-    const Placement place = Placement::around(
-        centre, patch.size(), exact.scale() * std::exp(normal(random, 0.06F)), turn);
+    Placement place = Placement::around(centre, patch.size(),
+                                        exact.scale() * std::exp(normal(random, 0.06F)), turn);
+    for (cv::Point2f* point : {&place.origin, &place.across, &place.down}) point->y /= squash;
     crop(Luma::of(face.grey), perturbed(place, patch.size(), 0.05F, random), patch);
-    if (chance(random, 0.3F)) {  // A hand, a brim or the frame's edge; it also hinders memorising.
-      const cv::Size2f size(random.uniform(16.0F, 48.0F), random.uniform(16.0F, 48.0F));
-      const cv::Rect cover =
-          cv::Rect(box_around(anywhere(patch.size(), random), size)) & cv::Rect({}, patch.size());
-      patch(cover).setTo(random.uniform(30, 200));
+
+    if (chance(random, 0.3F)) cover(patch, random);  // It also hinders memorising.
+    if (chance(random, 0.1F + 0.2F * degraded)) shade(patch, random);
+    if (chance(random, 0.05F + 0.12F * degraded)) backlight(patch, random);
+    if (chance(random, 0.15F * degraded)) {
+      // Walking shakes a face by a few pixels in a dim room's exposure time.
+      motion_blur(patch, random.uniform(1.0F, 7.0F), random.uniform(0.0F, 3.14F));
+      darken(patch, random);
+    } else {
+      degrade_at_random(patch, degraded, 5.0F, random);
     }
-    degrade_at_random(patch, degraded, 5.0F, random);
   }
 
   bool open_;

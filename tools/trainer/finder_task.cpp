@@ -1,3 +1,4 @@
+#include "augment.hpp"
 #include "base/ramp.hpp"
 #include "detect/finder.hpp"
 #include "learn/degrade.hpp"

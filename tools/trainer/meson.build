@@ -13,7 +13,7 @@ if torch_libraries[0].found()
               (torch_prefix == '' ? [] : ['-isystem' + torch_includes]),
     dependencies: learn_dep)
   executable('agelens-trainer',
-    'age_task.cpp', 'finder_task.cpp', 'main.cpp', 'photos.cpp', 'refiner_task.cpp',
+    'age_task.cpp', 'augment.cpp', 'finder_task.cpp', 'main.cpp', 'photos.cpp', 'refiner_task.cpp',
     link_with: fitting,
     link_args: ['-Wl,--allow-shlib-undefined'],
     dependencies: [learn_dep, cli11, torch_libraries])

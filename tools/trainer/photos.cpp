@@ -109,16 +109,6 @@ Urn<Place> faces_of(const DetectionData& data, Split split, float smallest) {
   return urn;
 }
 
-Placement perturbed(Placement place, cv::Size size, float stretch, cv::RNG& random) {
-  const cv::Point2f middle = cv::Point2f(cv::Point(size)) / 2;
-  const cv::Point2f centre = place.to_frame(middle);
-  const float factor = std::exp(normal(random, stretch / 2));
-  place.across *= factor;
-  place.down /= factor;
-  place.origin += centre - place.to_frame(middle);
-  return chance(random, 0.5F) ? place.mirrored(size.width) : place;
-}
-
 cv::Rect2f to_crop(const Placement& place, const cv::Rect2f& box) {
   return box_around(place.to_crop(centre_of(box)), cv::Size2d(box.width / cv::norm(place.across),
                                                               box.height / cv::norm(place.down)));

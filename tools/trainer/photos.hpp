@@ -88,9 +88,6 @@ inline cv::Point2f anywhere(cv::Size size, cv::RNG& random) {
   return cv::Point(random.uniform(0, size.width), random.uniform(0, size.height));
 }
 
-/// Stretches a crop about its centre, as a tilted camera would, and mirrors it half the time.
-Placement perturbed(Placement place, cv::Size size, float stretch, cv::RNG& random);
-
 /// A box as an upright one in the crop.
 cv::Rect2f to_crop(const Placement& place, const cv::Rect2f& box);
 

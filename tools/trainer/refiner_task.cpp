@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
 
+#include "augment.hpp"
 #include "detect/cascade.hpp"
 #include "learn/degrade.hpp"
 #include "photos.hpp"
@@ -22,20 +22,6 @@ cv::Rect2f jittered(const cv::Rect2f& box, float shift, float zoom, cv::RNG& ran
   };
   const cv::Point2f offset(bounded(shift), bounded(shift));
   return box_around(centre_of(box) + offset * size_of(box), box.size() * std::exp(bounded(zoom)));
-}
-
-/// Leaves only the head, as a window, a screen or a montage shows it.
-void cut_out(cv::Mat& patch, const cv::Rect2f& face, cv::RNG& random) {
-  const cv::Size2f size = cv::Size2f(0.9F, 1) * size_of(face) * random.uniform(1.15F, 2.0F);
-  cv::Mat kept = cv::Mat::zeros(patch.size(), CV_32F);
-  if (chance(random, 0.5F)) {
-    cv::ellipse(kept, {centre_of(face), size, 0}, 1, cv::FILLED);
-  } else {
-    cv::rectangle(kept, box_around(centre_of(face), size), 1, cv::FILLED);
-  }
-  cv::blur(kept, kept, cv::Size(1, 1) * random.uniform(1, 8));
-  const cv::Mat plain(patch.size(), CV_8U, cv::Scalar(random.uniform(0, 256)));
-  cv::blendLinear(patch, plain, kept, 1 - kept, patch);
 }
 
 const std::vector<nn::Wiring> kRefinerWirings = {
@@ -104,11 +90,14 @@ class RefinerTask : public Task {
     const Placement place = perturbed(framing_.around(jittered(guess, 0.05F, 0.08F, random), turn),
                                       patch.size(), 0.08F, random);
     crop(Luma::of(chosen.photo->grey), place, patch);
-    if (chance(random, 0.12F))
-      cut_out(patch, to_crop(place, is_face ? chosen.face.box : guess), random);
+    const cv::Rect2f box = to_crop(place, is_face ? chosen.face.box : guess);
+    if (chance(random, 0.08F)) cut_out(patch, box, random);
+    if (chance(random, 0.1F)) shade(patch, random);
     degrade_at_random(patch, place.scale() < 1 ? 0.1F : 0.35F, 0.075F * framing_.face, random);
+    const float in_view = chance(random, 0.08F) ? cut_off(patch, box, random) : 1;
     normalise(patch);
-    if (is_face) describe(chosen.face, place, target);
+    // A track is to end when only hair or an ear is left of its face.
+    if (is_face && in_view > 0.4F) describe(chosen.face, place, target);
   }
 
  private:
