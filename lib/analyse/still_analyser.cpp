@@ -21,7 +21,8 @@ FrameRecord StillAnalyser::analyse(const Luma& picture, const StillSettings& set
     face.quality = quality_of(face, picture.size());
     if (*face.quality > 0) {
       const AgeReading reading = estimator_->read(picture, face, Effort::kStill);
-      if (!is_no_face(reading, face)) face.age = published(reading, reading.years(), 1, age_limit);
+      if (!estimator_->sees_no_face(reading, face))
+        face.age = published(reading, reading.years(), 1, age_limit);
     }
     record.faces.push_back(face);
   }

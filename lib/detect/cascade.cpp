@@ -38,7 +38,7 @@ void Cascade::search(const Luma& picture, float from_size, const StillSettings& 
     if (size_of(proposal.box) < 0.7F * settings.min_size || std::ranges::any_of(faces, settles))
       continue;
     Detection face =
-        examiner_.examine(picture, proposal, settings.threshold, Examiner::Care::kStill);
+        examiner_.examine(picture, proposal, settings.threshold, Examiner::Care::kStill, {});
     face.confidence = sigmoid(logit(face.confidence) + prior_of(picture.size()));
     if (face.confidence >= settings.threshold && size_of(face.box) >= 0.85F * settings.min_size) {
       faces.push_back(face);

@@ -5,6 +5,12 @@
 
 namespace agelens {
 
+Detection shifted(Detection face, cv::Point2f shift) {
+  face.box += shift;
+  for (cv::Point2f& point : face.landmarks) point += shift;
+  return face;
+}
+
 bool same_face(const cv::Rect2f& a, const cv::Rect2f& b) {
   const float common = (a & b).area();
   const float smaller = std::min(a.area(), b.area());

@@ -49,6 +49,8 @@ inline float logit(float probability) {
   return std::log(bounded / (1 - bounded));
 }
 
+Detection shifted(Detection face, cv::Point2f shift);
+
 /// Whether two boxes show one face: they overlap well, or one lies in the other.
 bool same_face(const cv::Rect2f& a, const cv::Rect2f& b);
 

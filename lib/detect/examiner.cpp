@@ -50,9 +50,16 @@ Detection Examiner::look(Refiner& network, const Luma& frame, const Detection& g
 }
 
 Detection Examiner::examine(const Luma& frame, const Detection& proposal, float threshold,
-                            Care care) {
+                            Care care, std::span<const Detection> known) {
+  const auto is_known = [&](const cv::Rect2f& box) {
+    return std::ranges::any_of(known, [&](const Detection& face) {
+      return face.confidence > 0.95F && overlap(face.box, box) > 0.6F;
+    });
+  };
+  if (is_known(proposal.box)) return {proposal.box};
   const Detection refined = look(refiner_, frame, proposal);
-  if (agreed_confidence(proposal, refined) <= threshold / 4) return {refined.box};
+  if (agreed_confidence(proposal, refined) <= threshold / 4 || is_known(refined.box))
+    return {refined.box};
 
   Detection face = look(verifier_, frame, refined);
   const auto overall = [&] {

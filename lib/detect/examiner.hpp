@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "detect/refiner.hpp"
@@ -34,8 +35,10 @@ class Examiner {
   explicit Examiner(const DetectorFiles& files)
       : refiner_(files.refiner, kRefiner), verifier_(files.verifier, kVerifier) {}
 
-  /// What a proposal of the finder turns out to be. Gives up early on one far below `threshold`.
-  Detection examine(const Luma& frame, const Detection& proposal, float threshold, Care care);
+  /// What a proposal of the finder turns out to be. Gives up early on one far below `threshold`,
+  /// and on one that is clearly among the faces already `known`.
+  Detection examine(const Luma& frame, const Detection& proposal, float threshold, Care care,
+                    std::span<const Detection> known);
 
   /// Where a face is now that was expected there.
   Detection revisit(const Luma& frame, const Detection& expected);

@@ -22,6 +22,12 @@ class AgeEstimator {
   virtual ~AgeEstimator() = default;
 
   virtual AgeReading read(const Luma& frame, const Detection& face, Effort effort) = 0;
+
+  /// Whether one of its readings means that there was no face to read, which then gets no age.
+  [[nodiscard]] virtual bool sees_no_face(const AgeReading& /*reading*/,
+                                          const Detection& /*face*/) const {
+    return false;
+  }
 };
 
 /// A trained age model. It never changes, and streams share it.

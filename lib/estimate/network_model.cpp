@@ -35,6 +35,12 @@ class NetworkModel::Estimator : public AgeEstimator {
     return AgeReading::of_distribution(probabilities).widened(model_->widen_[0], model_->widen_[1]);
   }
 
+  /// The detector has doubts, and the network cannot tell a toddler from an adult: this is how the
+  /// back of a head reads.
+  [[nodiscard]] bool sees_no_face(const AgeReading& reading, const Detection& face) const override {
+    return face.confidence < 0.97F && reading.high() > 4 * (reading.low() + 3);
+  }
+
  private:
   std::shared_ptr<const NetworkModel> model_;
   nn::Runner runner_;

@@ -9,7 +9,7 @@
 namespace agelens {
 namespace {
 
-/// A face that has hardly moved keeps its focus for this many seconds.
+/// A face keeps its focus for this many seconds, unless it moves by most of its width.
 constexpr double kKeep = 0.25;
 
 }  // namespace
@@ -46,7 +46,7 @@ void Assessor::assess(const Luma& frame, FrameRecord& record) {
     const auto [entry, is_new] = measured_.try_emplace(face.track);
     Measured& measured = entry->second;
     if (is_new || std::abs(record.clock - measured.clock) >= kKeep ||
-        overlap(measured.box, face.box) < 0.6F) {
+        overlap(measured.box, face.box) < 0.25F) {
       measured = {model_->measure(frame, face.landmarks), face.box, record.clock};
     }
     face.focus = measured.focus;

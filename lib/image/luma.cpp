@@ -18,6 +18,16 @@ struct Rows {
   int count;
 };
 
+constexpr ptrdiff_t kCacheLine = 64;
+constexpr ptrdiff_t kBytesAhead = 4096;
+
+AGELENS_INLINE inline void prefetch(const Rows& rows, ptrdiff_t bytes) {
+  for (int i = 0; i < rows.count; ++i) {
+    for (ptrdiff_t x = 0; x < bytes; x += kCacheLine) __builtin_prefetch(rows.starts[i] + x);
+    __builtin_prefetch(rows.starts[i] + bytes - 1);
+  }
+}
+
 /// Calls `work(start, length)` over `count` items. Lengths are constants, so that its loops become
 /// whole vectors; the last run overlaps the one before it rather than end in a scalar tail.
 template <ptrdiff_t kRun, class Work>
@@ -143,6 +153,19 @@ void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out) {
   const ptrdiff_t left = origin.x + columns.start * factor;
   const ptrdiff_t span = static_cast<ptrdiff_t>(columns.size()) * factor;
 
+  const auto rows_of = [&](int y) {
+    Rows lines{.count = taken};
+    for (int i = 0; i < taken; ++i) {
+      const int row = origin.y + y * factor + (2 * i + 1) * factor / (2 * taken);
+      lines.starts[i] = frame.data + row * frame.stride + left * frame.step;
+    }
+    return lines;
+  };
+  // The frame is seldom in the cache, and the CPU does not foresee the jump from row to row.
+  const ptrdiff_t bytes = span * frame.step;
+  const int lead = 1 + static_cast<int>(kBytesAhead / (taken * (bytes + kCacheLine)));
+  int fetched = rows.start;
+
   thread_local std::vector<uint16_t> sums;
   if (std::ssize(sums) < span) sums.resize(span);
   for (int y = 0; y < out.rows; ++y) {
@@ -150,12 +173,8 @@ void shrink(const Luma& frame, cv::Point origin, int factor, cv::Mat& out) {
     const bool inside = y >= rows.start && y < rows.end && span > 0;
     if (!inside || columns.size() < out.cols) std::memset(line, kOutside, out.cols);
     if (!inside) continue;
-    Rows lines{.count = taken};
-    for (int i = 0; i < taken; ++i) {
-      const int row = origin.y + y * factor + (2 * i + 1) * factor / (2 * taken);
-      lines.starts[i] = frame.data + row * frame.stride + left * frame.step;
-    }
-    sum_rows(frame, lines, span, sums.data());
+    for (; fetched < std::min(y + lead + 1, rows.end); ++fetched) prefetch(rows_of(fetched), bytes);
+    sum_rows(frame, rows_of(y), span, sums.data());
     average_row(sums.data(), factor, columns.size(), levels, line + columns.start);
   }
 }

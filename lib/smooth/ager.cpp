@@ -9,11 +9,11 @@ namespace agelens {
 namespace {
 
 /// Adaptive reading: what a stream may spend, beyond each track's first reading.
-constexpr double kReadingsASecond = 12;
+constexpr double kReadingsASecond = 7;
 constexpr double kReadingsASecondAFace = 0.4;
 constexpr double kBurst = 12;
-constexpr size_t kBunch = 3;
-constexpr size_t kReadingsAFrame = 12;
+constexpr size_t kBunch = 4;
+constexpr size_t kReadingsAFrame = 8;
 constexpr float kAtOnce = 1000;
 /// Seconds out of sight after which the face may be another's.
 constexpr double kAbsence = 0.25;
@@ -30,10 +30,6 @@ bool disagree(const AgeReading& a, const AgeReading& b) {
 }
 
 }  // namespace
-
-bool is_no_face(const AgeReading& reading, const Face& face) {
-  return face.confidence < 0.97F && reading.high() > 4 * (reading.low() + 3);
-}
 
 Age published(const AgeReading& belief, float instant, int samples, float limit) {
   Age age{.years = belief.years(),
@@ -120,7 +116,7 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
     const Effort effort =
         track.smoother.samples() % 2 == 0 ? Effort::kFrame : Effort::kMirroredFrame;
     const AgeReading reading = estimator_->read(frame, *face, effort);
-    if (!is_no_face(reading, *face)) track.take(reading, *face->quality, clock);
+    if (!estimator_->sees_no_face(reading, *face)) track.take(reading, *face->quality, clock);
     track.read_at = clock;
     spent_ = std::min(kBurst, spent_ + 1);
     ++readings_;

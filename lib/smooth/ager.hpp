@@ -58,10 +58,6 @@ class Ager {
   uint64_t deferred_ = 0;
 };
 
-/// The detector has doubts, and the estimator cannot tell a toddler from an adult: this is how the
-/// back of a head reads, and it gets no age.
-bool is_no_face(const AgeReading& reading, const Face& face);
-
 /// A belief as it is published, with the verdict on `limit` unless that is 0.
 Age published(const AgeReading& belief, float instant, int samples, float limit);
 

@@ -11,6 +11,14 @@ namespace agelens {
 /// "someone else". It lives only as long as its track.
 class Appearance {
  public:
+  static constexpr int kSide = 14;
+  using Pattern = std::array<float, size_t{kSide} * kSide>;
+
+  struct Match {
+    cv::Point2f shift;  ///< In pixels.
+    float similarity = 0;
+  };
+
   Appearance() = default;
   Appearance(const Luma& frame, const cv::Rect2f& box);
 
@@ -18,11 +26,11 @@ class Appearance {
   [[nodiscard]] float similarity(const Appearance& other) const;
   void blend(const Appearance& newer, float share);
 
- private:
-  static constexpr int kSide = 14;
-  void standardise();
+  /// Where this pattern fits best, within a sixth of a face of `box`. Beyond that, no similarity.
+  [[nodiscard]] Match seek(const Luma& frame, const cv::Rect2f& box) const;
 
-  std::array<float, size_t{kSide} * kSide> pattern_{};
+ private:
+  Pattern pattern_{};
 };
 
 }  // namespace agelens

@@ -11,24 +11,24 @@
 namespace agelens {
 namespace {
 
-/// Adaptive following looks at a steady track this seldom, and predicts it in between.
-constexpr double kSteadyPeriod = 0.09;
-/// It looks this often at one that moves unevenly.
-constexpr double kBusyPeriod = 0.05;
-/// A lost track is sought on every frame at first, then this seldom.
-constexpr double kLostPeriod = 0.25;
-/// These bound a frame's cost when following is adaptive.
-constexpr size_t kLooksAFrame = 48;
-constexpr size_t kProposalsAFrame = 32;
+// When following is adaptive, all tracks are sought in the same frames, which share the cost of
+// bringing the networks into the cache. In between they are predicted. All are in seconds.
+constexpr double kBeat = 0.05;
+/// After this long, a frame that is searched has the networks look at a track too.
+constexpr double kFreshWhileSearching = 0.1;
+/// After this long, any beat does.
+constexpr double kFresh = 0.25;
+/// A lost track is sought for this long. Then it is left to an adaptive search, or sought this
+/// seldom.
+constexpr double kPursuit = 0.25;
+
+// These bound a frame's cost when following is adaptive.
+constexpr size_t kTracksAFrame = 80;
+constexpr size_t kLooksAFrame = 32;
+constexpr size_t kProposalsAFrame = 30;
 
 float smallest_face(cv::Size frame, const FollowSettings& settings) {
   return settings.min_size > 0 ? settings.min_size : static_cast<float>(frame.height) / 27;
-}
-
-bool wants_a_look(const Track& track, double clock) {
-  const double waited = clock - track.sought;
-  if (track.lost) return clock - track.seen < kLostPeriod || waited >= kLostPeriod;
-  return waited >= (track.steady ? kSteadyPeriod : track.id == 0 ? 0 : kBusyPeriod);
 }
 
 }  // namespace
@@ -64,39 +64,44 @@ struct Follower::State {
     ++frames_since_reset;
   }
 
-  /// Gathers those of the finder's proposals that no track explains.
-  void search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
+  /// Gathers the finder's proposals, and says whether it ran.
+  bool search(const Luma& frame, const FollowSettings& settings, float min_size, double clock) {
     proposals.clear();
     const float least = least_proposal(settings.threshold);
+    const double before = searcher->searched();
     if (settings.interval == 0) {
-      const double before = searcher->searched();
       searcher->search_changes(frame, clock, min_size, least, proposals);
-      if (searcher->searched() > before) {
-        searched_at = clock;
-        hints.clear();
-      } else if (std::abs(clock - searched_at) >= kBusyPeriod) {
-        searched_at = clock;
-        proposals.swap(hints);
-      }
     } else if (frames_since_reset % settings.interval == 0) {
       searcher->search_all(frame, min_size, least, proposals);
+    }
+    const bool searched = searcher->searched() > before;
+    if (searched || std::abs(clock - searched_at) >= kBeat) {
+      if (!searched) proposals = hints;
+      hints.clear();
+      searched_at = clock;
     }
     proposals.insert(proposals.end(), backlog.begin(), backlog.end());
     backlog.clear();
     keep_best(proposals, Rivalry::kSamePlace, kMaxFaces);
+    return searched;
+  }
+
+  /// Keeps those proposals that no track explains.
+  void sift(const FollowSettings& settings, float min_size, double clock) {
     std::erase_if(proposals, [&](const Detection& proposal) {
-      if (size_of(proposal.box) < 0.7F * min_size) return true;
-      bool explained = false;
-      for (Track& track : tracker.tracks()) {
-        const cv::Rect2f box = track.expected(clock).box;
-        if (track.lost || !same_face(box, proposal.box)) continue;
+      return size_of(proposal.box) < 0.7F * min_size;
+    });
+    for (Track& track : tracker.tracks()) {
+      if (track.lost || proposals.empty()) continue;
+      const cv::Rect2f box = track.expected(clock).box;
+      std::erase_if(proposals, [&](const Detection& proposal) {
+        if (!same_face(box, proposal.box)) return false;
         // A track can slide onto hair or a chin. A clear proposal beside it gets to compete.
         const bool disputes = proposal.confidence > 0.5F && overlap(box, proposal.box) < 0.55F;
         track.steady = track.steady && !disputes;
-        explained = explained || !disputes;
-      }
-      return explained;
-    });
+        return !disputes;
+      });
+    }
     if (settings.interval == 0 && proposals.size() > kProposalsAFrame) {
       backlog.assign(proposals.begin() + kProposalsAFrame, proposals.end());
       proposals.resize(kProposalsAFrame);
@@ -106,7 +111,7 @@ struct Follower::State {
   void examine_proposals(const Luma& frame, const FollowSettings& settings, float min_size) {
     for (const Detection& proposal : proposals) {
       const Detection face =
-          examiner.examine(frame, proposal, settings.threshold, Examiner::Care::kFrame);
+          examiner.examine(frame, proposal, settings.threshold, Examiner::Care::kFrame, found);
       if (face.confidence >= settings.threshold / 2 && size_of(face.box) >= 0.85F * min_size) {
         found.push_back(face);
       }
@@ -117,22 +122,56 @@ struct Follower::State {
     }
   }
 
-  /// Looks where the tracks should be, the longest waiting first.
-  void revisit(const Luma& frame, const FollowSettings& settings, double clock) {
+  /// Marks the tracks that are sought in this frame, and lists them for the networks, the longest
+  /// waiting first.
+  void choose_tracks(bool adaptive, bool searched, double clock) {
+    const bool beat = !adaptive || searched || std::abs(clock - beat_at) >= kBeat;
+    if (beat) beat_at = clock;
     waiting.clear();
     for (Track& track : tracker.tracks()) {
+      const double unseen = clock - track.seen;
+      const bool pursued = unseen < kPursuit || (!adaptive && clock - track.sought >= kPursuit);
+      const bool wanted =
+          track.lost ? beat && pursued : beat || track.id == 0 || unseen >= 2 * kBeat;
       track.due = false;
-      if (settings.interval > 0 || wants_a_look(track, clock)) waiting.push_back(&track);
+      if (wanted) waiting.push_back(&track);
     }
-    if (settings.interval == 0 && waiting.size() > kLooksAFrame) {
-      std::ranges::sort(waiting, {}, &Track::sought);
-      counts.deferred += waiting.size() - kLooksAFrame;
-      waiting.resize(kLooksAFrame);
+    if (adaptive && waiting.size() > kTracksAFrame) {
+      std::ranges::sort(waiting, {}, &Track::seen);
+      counts.deferred += waiting.size() - kTracksAFrame;
+      waiting.resize(kTracksAFrame);
     }
+    std::ranges::sort(waiting, {}, &Track::sought);
+  }
+
+  /// Follows a clear face by its pattern alone, at a fifth of the cost of a network's look.
+  bool glance(const Luma& frame, const Track& track, const Detection& expected) {
+    if (track.lost || !track.steady || track.last.confidence < 0.9F) return false;
+    const auto [shift, similarity] = track.last.appearance.seek(frame, expected.box);
+    if (similarity < 0.85F) return false;
+    found.push_back(shifted(expected, shift));
+    return true;
+  }
+
+  /// Seeks the tracks where they should be.
+  void revisit(const Luma& frame, const FollowSettings& settings, bool searched, double clock) {
+    const bool adaptive = settings.interval == 0;
+    choose_tracks(adaptive, searched, clock);
+    const uint64_t enough = examiner.looks() + kLooksAFrame;
     for (Track* track : waiting) {
+      const Detection expected = track->expected(clock);
+      const bool spent = adaptive && examiner.looks() >= enough;
+      const bool fresh =
+          adaptive && clock - track->sought < (searched ? kFreshWhileSearching : kFresh);
+      track->due = (fresh || spent) && glance(frame, *track, expected);
+      if (track->due) continue;
+      if (spent) {
+        ++counts.deferred;
+        continue;
+      }
       track->due = true;
       track->sought = clock;
-      const Detection face = examiner.revisit(frame, track->expected(clock));
+      const Detection face = examiner.revisit(frame, expected);
       if (face.confidence >= settings.threshold / 2) found.push_back(face);
     }
   }
@@ -157,6 +196,7 @@ struct Follower::State {
   cv::Size size;
   int64_t frames_since_reset = 0;
   double searched_at = 0;
+  double beat_at = 0;
   /// Proposals that were nearly faces. Coming into view, they may be by the next frame.
   std::vector<Detection> hints;
   std::vector<Detection> backlog;  ///< Proposals that the last frame had no time for.
@@ -184,8 +224,9 @@ void Follower::follow(const Luma& frame, const FollowSettings& settings, FrameRe
   if (state.classic) {
     state.search_classically(frame, settings, min_size, record.clock);
   } else {
-    state.search(frame, settings, min_size, record.clock);
-    state.revisit(frame, settings, record.clock);
+    const bool searched = state.search(frame, settings, min_size, record.clock);
+    state.sift(settings, min_size, record.clock);
+    state.revisit(frame, settings, searched, record.clock);
     state.examine_proposals(frame, settings, min_size);
     keep_best(state.found, Rivalry::kSameFace, kMaxFaces);
   }

@@ -69,7 +69,7 @@ void absorb(Track& track, const Sighting& sighting, bool trusted, double clock) 
   track.last.confidence += (sighting.confidence - track.last.confidence) * (track.lost ? 1 : 0.5F);
   track.last.appearance.blend(sighting.appearance, 0.5F * sighting.confidence);
   track.steady =
-      !track.lost && track.sightings >= 2 && surprise < 0.1F && sighting.confidence > 0.7F;
+      !track.lost && track.sightings >= 2 && surprise < 0.25F && sighting.confidence > 0.7F;
   track.lost = false;
   track.seen = clock;
   ++track.sightings;
@@ -87,9 +87,7 @@ bool deserves_id(const Track& track, float threshold, double clock) {
 Detection Track::expected(double clock) const {
   const auto gap = static_cast<float>(clock - seen);
   const cv::Point2f shift = velocity * (kCoasting * (1 - std::exp(-gap / kCoasting)));
-  Detection moved{last.box + shift, last.landmarks, last.confidence};
-  for (cv::Point2f& point : moved.landmarks) point += shift;
-  return moved;
+  return shifted(last, shift);
 }
 
 void Tracker::match(std::span<const Sighting> sightings, float threshold, bool trusted,

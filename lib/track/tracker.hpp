@@ -19,7 +19,7 @@ struct Track {
   cv::Point2f velocity;  ///< Pixels a second.
   double born = 0;       ///< These three are times.
   double seen = 0;
-  double sought = 0;
+  double sought = 0;  ///< By the networks.
   int sightings = 1;
   bool lost = false;
   bool steady = false;  ///< It was where it was expected, and clearly a face.

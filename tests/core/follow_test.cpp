@@ -74,6 +74,33 @@ TEST_F(Following, KeepsOneIdForAFastFaceThatHidesBriefly) {
   EXPECT_EQ(ids_.size(), 1);
 }
 
+TEST_F(Following, KeepsUpWithAWeavingFaceOnFewLooks) {
+  for (int i = 0; i < 100; ++i) {
+    const cv::Point centre(320 + cvRound(60 * std::cos(i / 8.0)), 180);
+    next(frame_with(kFrame, {centre}));
+    ASSERT_EQ(record_.faces.size(), 1) << i;
+    EXPECT_NEAR(centre_of(record_.faces[0].box).x, centre.x, 12) << i;
+  }
+  EXPECT_EQ(ids_.size(), 1);
+  EXPECT_LT(follower_.counts().looks, 50);
+}
+
+TEST(Appearance, FindsItsPatternNearbyAndNotFarAway) {
+  const cv::Rect2f box(290, 142, 60, 76);
+  const Appearance appearance(Luma::of(frame_with(kFrame, {{320, 180}})), box);
+  const auto seek = [&](cv::Point shift) {
+    return appearance.seek(Luma::of(frame_with(kFrame, {cv::Point(320, 180) + shift})), box);
+  };
+  cv::RNG random(3);
+  for (int i = 0; i < 30; ++i) {
+    const cv::Point shift(random.uniform(-10, 11), random.uniform(-10, 11));
+    const Appearance::Match match = seek(shift);
+    EXPECT_LT(cv::norm(match.shift - cv::Point2f(shift)), 2) << shift;
+    EXPECT_GT(match.similarity, 0.8) << shift;
+  }
+  EXPECT_LT(seek({70, 0}).similarity, 0.7);
+}
+
 TEST_F(Following, HoldsAHeadThatLeansFarOver) {
   const cv::Mat upright = frame_with(kFrame, {{320, 180}}, 1.5);
   for (int degrees = 0; degrees <= 75; degrees += 3) {

@@ -83,13 +83,17 @@ TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
   }
 }
 
-/// Reads the age that the test sets.
+/// Reads the age that the test sets, and judges it as the network would.
 struct Told : AgeEstimator {
   explicit Told(const AgeReading* reading) : reading(reading) {}
   AgeReading read(const Luma& /*frame*/, const Detection& /*face*/, Effort /*effort*/) override {
     return *reading;
   }
+  [[nodiscard]] bool sees_no_face(const AgeReading& told, const Detection& face) const override {
+    return network->sees_no_face(told, face);
+  }
   const AgeReading* reading;
+  std::unique_ptr<AgeEstimator> network = AgeModel::load()->estimator();
 };
 
 TEST(Ager, AChildWhoTakesOverATrackInheritsNothing) {
