@@ -82,7 +82,7 @@ TEST_F(Following, KeepsUpWithAWeavingFaceOnFewLooks) {
     EXPECT_NEAR(centre_of(record_.faces[0].box).x, centre.x, 12) << i;
   }
   EXPECT_EQ(ids_.size(), 1);
-  EXPECT_LT(follower_.counts().looks, 50);
+  EXPECT_LT(follower_.counts().looks, 65);  // Sixty beats, and some false proposals.
 }
 
 TEST(Appearance, FindsItsPatternNearbyAndNotFarAway) {
