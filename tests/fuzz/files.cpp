@@ -2,9 +2,9 @@
 
 #include <opencv2/imgcodecs.hpp>
 
+#include "learn/data/labels.hpp"
 #include "learn/drawn_faces.hpp"
-#include "learn/labels.hpp"
-#include "learn/recipe.hpp"
+#include "learn/fit/recipe.hpp"
 #include "photo/read_photo.hpp"
 #include "record/json.hpp"
 #include "record/onvif.hpp"

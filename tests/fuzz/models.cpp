@@ -2,8 +2,8 @@
 
 #include "focus/assessor.hpp"
 #include "learn/drawn_faces.hpp"
-#include "learn/gallery.hpp"
-#include "learn/train.hpp"
+#include "learn/fit/train.hpp"
+#include "learn/gallery/gallery.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 #include "mutate_model.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "learn/faces.hpp"
+#include "learn/data/faces.hpp"
 
 namespace agelens::testing {
 

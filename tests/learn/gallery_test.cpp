@@ -1,4 +1,4 @@
-#include "learn/gallery.hpp"
+#include "learn/gallery/gallery.hpp"
 
 #include <gtest/gtest.h>
 

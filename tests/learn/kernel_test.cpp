@@ -3,10 +3,10 @@
 
 #include <opencv2/core.hpp>
 
-#include "learn/algebra.hpp"
-#include "learn/fit_bsif.hpp"
-#include "learn/fit_calibration.hpp"
-#include "learn/plain_kernels.hpp"
+#include "learn/fit/fit_bsif.hpp"
+#include "learn/fit/fit_calibration.hpp"
+#include "learn/maths/algebra.hpp"
+#include "learn/maths/plain_kernels.hpp"
 #include "recipe/features/bsif.hpp"
 #include "recipe/features/lbp.hpp"
 #include "recipe/predictor.hpp"

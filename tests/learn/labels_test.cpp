@@ -1,4 +1,4 @@
-#include "learn/labels.hpp"
+#include "learn/data/labels.hpp"
 
 #include <gtest/gtest.h>
 

@@ -8,7 +8,7 @@
 #include "detect/haar.hpp"
 #include "drawn_faces.hpp"
 #include "learn/degrade.hpp"
-#include "learn/fit_focus.hpp"
+#include "learn/fit/fit_focus.hpp"
 #include "photo/read_photo.hpp"
 #include "support/support.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "agelens/commands.hpp"
 #include "base/error.hpp"
-#include "learn/evaluate.hpp"
-#include "learn/refit.hpp"
+#include "learn/fit/refit.hpp"
+#include "learn/measure/evaluate.hpp"
 #include "photos.hpp"
 #include "plots.hpp"
 

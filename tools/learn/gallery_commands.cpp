@@ -3,7 +3,7 @@
 
 #include "agelens/commands.hpp"
 #include "common/table.hpp"
-#include "learn/gallery.hpp"
+#include "learn/gallery/gallery.hpp"
 #include "model/model_file.hpp"
 #include "photos.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learn/faces.hpp"
+#include "learn/data/faces.hpp"
 #include "learning_commands.hpp"
 
 namespace agelens {

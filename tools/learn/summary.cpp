@@ -6,7 +6,7 @@
 #include <set>
 
 #include "common/table.hpp"
-#include "learn/fit_predictor.hpp"
+#include "learn/fit/fit_predictor.hpp"
 
 namespace agelens {
 namespace {

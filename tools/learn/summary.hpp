@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "learn/metrics.hpp"
+#include "learn/measure/metrics.hpp"
 
 namespace agelens {
 

@@ -3,9 +3,9 @@
 #include "agelens/commands.hpp"
 #include "base/atomic_file.hpp"
 #include "common/table.hpp"
-#include "learn/algebra.hpp"
-#include "learn/refit.hpp"
-#include "learn/train.hpp"
+#include "learn/fit/refit.hpp"
+#include "learn/fit/train.hpp"
+#include "learn/maths/algebra.hpp"
 #include "photos.hpp"
 
 namespace agelens {

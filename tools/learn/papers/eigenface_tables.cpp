@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/table.hpp"
-#include "learn/gallery.hpp"
+#include "learn/gallery/gallery.hpp"
 #include "model/model_file.hpp"
 #include "papers/papers.hpp"
 #include "photos.hpp"

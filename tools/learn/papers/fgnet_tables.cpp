@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "common/table.hpp"
-#include "learn/algebra.hpp"
-#include "learn/fit_shape.hpp"
-#include "learn/kernel_solvers.hpp"
+#include "learn/fit/fit_shape.hpp"
+#include "learn/maths/algebra.hpp"
+#include "learn/maths/kernel_solvers.hpp"
 #include "papers/papers.hpp"
 #include "photos.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "learn/evaluate.hpp"
+#include "learn/measure/evaluate.hpp"
 #include "learning_commands.hpp"
 
 // What the parts of `agelens papers` share.

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/atomic_file.hpp"
-#include "learn/fit_bsif.hpp"
-#include "learn/fit_shape.hpp"
+#include "learn/fit/fit_bsif.hpp"
+#include "learn/fit/fit_shape.hpp"
 #include "model/model_file.hpp"
 #include "papers/papers.hpp"
 #include "photos.hpp"

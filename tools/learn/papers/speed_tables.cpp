@@ -4,7 +4,7 @@
 
 #include "common/table.hpp"
 #include "estimate/estimator.hpp"
-#include "learn/plain_kernels.hpp"
+#include "learn/maths/plain_kernels.hpp"
 #include "papers/papers.hpp"
 #include "recipe/features/bsif.hpp"
 #include "recipe/features/lbp.hpp"

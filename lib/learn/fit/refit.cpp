@@ -1,0 +1,216 @@
+#include "learn/fit/refit.hpp"
+
+#include <fmt/core.h>
+
+#include <opencv2/imgproc.hpp>
+#include <set>
+
+#include "align/five_point.hpp"
+#include "base/error.hpp"
+#include "estimate/network_model.hpp"
+#include "learn/calibrate.hpp"
+#include "learn/data/folds.hpp"
+#include "learn/fit/fit_focus.hpp"
+#include "learn/maths/algebra.hpp"
+#include "model/model_file.hpp"
+#include "model/store.hpp"
+
+namespace agelens {
+namespace {
+
+constexpr int kAges = NetworkModel::kAges;
+constexpr int kFewestSiteFaces = 40;  // Fewer cannot place a 5% tail.
+constexpr int kFolds = 5;
+/// After how many steps of descent the layer is tried. Stopping early keeps it near the original.
+constexpr std::array kStops = {0, 2, 5, 10, 20, 40, 80};
+constexpr float kRate = 6;
+constexpr float kMomentum = 0.7F;
+constexpr double kSmoothing = 4;  // Years. Neighbouring ages move together.
+
+Matrix probabilities_of(const Matrix& logits) {
+  Matrix out(logits.size());
+  for (int y = 0; y < out.rows; ++y) {
+    const float highest = *std::max_element(logits[y], logits[y] + kAges);
+    for (int age = 0; age < kAges; ++age) out(y, age) = std::max(-30.0F, logits(y, age) - highest);
+  }
+  cv::exp(out, out);
+  for (int y = 0; y < out.rows; ++y) out.row(y) /= cv::sum(out.row(y))[0];
+  return out;
+}
+
+std::vector<int> both_looks(std::span<const int> faces) {
+  std::vector<int> rows;
+  for (const int face : faces) rows.insert(rows.end(), {2 * face, 2 * face + 1});
+  return rows;
+}
+
+/// A change to the last layer.
+struct Change {
+  Matrix weights;
+  Matrix biases;
+
+  [[nodiscard]] Matrix applied(const Matrix& inputs, const Matrix& logits) const {
+    Matrix changed = logits + dot_products(inputs, weights);
+    subtract_row(changed, -biases);
+    return changed;
+  }
+};
+
+/// The change at each of kStops, by gradient descent on the cross-entropy.
+std::vector<Change> descend(const Matrix& inputs, const Matrix& logits,
+                            std::span<const float> ages) {
+  // Centred and scaled, with a constant last, so that one rate suits any network.
+  const Matrix mean = column_means(inputs);
+  Matrix centred = inputs.clone();
+  subtract_row(centred, mean);
+  const double scale = std::sqrt(inputs.rows / (centred.dot(centred) + 1e-9));
+  Matrix x;
+  cv::hconcat(centred * scale, Matrix::ones(inputs.rows, 1), x);
+
+  Matrix layer = Matrix::zeros(kAges, x.cols);
+  Matrix velocity = layer.clone();
+  std::vector<Change> changes;
+  for (int step = 0;; ++step) {
+    if (step == kStops[changes.size()]) {
+      const Matrix weights = layer.colRange(0, inputs.cols) * scale;
+      changes.push_back({weights, layer.col(inputs.cols).t() - dot_products(mean, weights)});
+      if (changes.size() == kStops.size()) return changes;
+    }
+    Matrix errors = probabilities_of(logits + dot_products(x, layer));
+    for (int y = 0; y < x.rows; ++y) errors(y, std::min(cvRound(ages[y / 2]), kAges - 1)) -= 1;
+    Matrix gradient = Matrix::zeros(layer.size());
+    add_moments(errors, x, gradient);
+    cv::GaussianBlur(gradient, gradient, {1, 25}, 1, kSmoothing);
+    velocity = kMomentum * velocity - gradient * (kRate / static_cast<float>(x.rows));
+    layer += velocity;
+  }
+}
+
+ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2> widen) {
+  nn::Network network = nn::Network::from(file);
+  nn::Layer& last = network.layers.back();
+  for (cv::Mat* shared : {&last.weights, &last.weight_scales, &last.biases})
+    *shared = shared->clone();
+  for (int age = 0; age < kAges && cv::countNonZero(change.weights) > 0; ++age) {
+    auto& scale = last.weight_scales.at<float>(age);
+    Matrix row;
+    last.weights.row(age).convertTo(row, CV_32F, scale);
+    row += change.weights.row(age);
+    scale = static_cast<float>(std::max(cv::norm(row, cv::NORM_INF), 1e-9) / nn::kMaxWeight);
+    row.convertTo(last.weights.row(age), CV_8S, 1 / scale);
+    last.biases.at<float>(age) += change.biases(age);
+  }
+  network.store(file);
+  file.info["widen"] = widen;
+  return file;
+}
+
+}  // namespace
+
+bool names_a_network(const std::string& recipe) {
+  return recipe == "default" || recipe == "open" || recipe.ends_with(".agm");
+}
+
+std::shared_ptr<const ModelFile> Refitter::load(const std::string& model) {
+  if (dynamic_cast<const NetworkModel*>(AgeModel::load(model).get()) == nullptr) {
+    throw Error(fmt::format("model {}: only a network can be refitted; give a TOML recipe", model));
+  }
+  auto file = std::make_shared<ModelFile>(read_model(locate_model(model), "age"));
+  const nn::Wiring last = nn::Network::from(*file).layers.back().wiring;
+  if (last.kernel != 1 || last.source == nn::kNone || last.skip != nn::kNone) {
+    throw Error(fmt::format("model {}: its last layer is not a plain dense one", model));
+  }
+  return file;
+}
+
+Refitter::Refitter(std::shared_ptr<const ModelFile> network, std::span<const LabelledFace> faces,
+                   const Watcher& watcher)
+    : base_(std::move(network)), faces_(faces) {
+  const auto engine = std::make_shared<nn::Engine>(nn::Network::from(*base_));
+  const nn::Wiring& last = engine->network().layers.back().wiring;
+  nn::Runner runner(engine);
+  const int side = base_->info.at("side");
+  watcher.begin("Describing faces", faces.size());
+  for (const LabelledFace& face : faces) {
+    for (const bool mirrored : {false, true}) {
+      FaceView view = face.view();
+      view.mirrored = mirrored;
+      cv::Mat patch = Patch::cut(view, align_five_points(view.landmarks, side), {side, side}).grey;
+      normalise(patch);
+      logits_.push_back(runner.run(patch).reshape(1, 1));
+      Matrix inputs;
+      runner.activations(last.source)
+          .reshape(1, 1)
+          .convertTo(inputs, CV_32F, engine->network().input_scale_of(last));
+      inputs_.push_back(inputs);
+    }
+    watcher.step();
+  }
+}
+
+Refitter::Refit Refitter::fit(std::span<const int> faces) const {
+  const std::vector<int> people = items_at(number_people(faces_), faces);
+  const size_t different = std::set(people.begin(), people.end()).size();
+  if (std::ssize(faces) < kFewestSiteFaces || different < kFolds) {
+    throw Error(fmt::format("refitting needs {} faces of {} people at least, and has {} of {}",
+                            kFewestSiteFaces, kFolds, faces.size(), different));
+  }
+  const std::vector<int> fold_of = deal_folds(people, kFolds);
+  const auto changes_from = [&](std::span<const int> learnt) {
+    std::vector<float> ages;
+    for (const int face : learnt) ages.push_back(faces_[face].label.age);
+    const std::vector<int> rows = both_looks(learnt);
+    return descend(rows_at(inputs_, rows), rows_at(logits_, rows), ages);
+  };
+
+  std::array<std::vector<AgeReading>, kStops.size()> readings;
+  std::array<float, kStops.size()> errors{};
+  std::vector<float> ages;
+  for (int fold = 0; fold < kFolds; ++fold) {
+    const Split split(fold_of, fold, faces);
+    const std::vector<int>& held = split.held;
+    for (const int face : held) ages.push_back(faces_[face].label.age);
+    const std::vector<Change> changes = changes_from(split.learnt);
+    const std::vector<int> rows = both_looks(held);
+    for (size_t stop = 0; stop < kStops.size(); ++stop) {
+      const Matrix given =
+          probabilities_of(changes[stop].applied(rows_at(inputs_, rows), rows_at(logits_, rows)));
+      for (int i = 0; i < std::ssize(held); ++i) {
+        const Matrix mean = (given.row(2 * i) + given.row(2 * i + 1)) / 2;
+        readings[stop].push_back(AgeReading::of_distribution({mean[0], kAges}));
+        errors[stop] += std::abs(readings[stop].back().years() - faces_[held[i]].label.age) /
+                        static_cast<float>(faces.size());
+      }
+    }
+  }
+  const size_t best = std::ranges::min_element(errors) - errors.begin();
+  return {
+      with_change(*base_, changes_from(faces)[best], fit_widening(readings[best], ages)).to_bytes(),
+      errors[0], errors[best]};
+}
+
+std::vector<Outcome> Refitter::cross_validate(std::span<const int> fold_of,
+                                              std::span<const float> sigmas,
+                                              const Watcher& watcher) const {
+  std::vector<Outcome> outcomes;
+  const int folds = fold_of.empty() ? 0 : std::ranges::max(fold_of) + 1;
+  watcher.begin("Folds", folds);
+  for (int fold = 0; fold < folds; ++fold) {
+    const Split split(fold_of, fold);
+    const std::vector<int>& held = split.held;
+    const auto estimator =
+        AgeModel::from(ModelFile::from_bytes(fit(split.learnt).model_bytes))->estimator();
+    for (const int i : held) {
+      const LabelledFace& face = faces_[i];
+      for (const float sigma : sigmas) {
+        const cv::Mat photo = blurred_photo(face.photo, face.found.landmarks, sigma);
+        const AgeReading reading = estimator->read(Luma::of(photo), face.found, Effort::kStill);
+        outcomes.push_back({i, face.label.age, sigma, reading, reading.years()});
+      }
+    }
+    watcher.step();
+  }
+  return outcomes;
+}
+
+}  // namespace agelens
