@@ -51,10 +51,7 @@ TEST_F(LabelFiles, EverySpellingGivesTheCleanFilesResult) {
            "sep=;\nfile;age;person;;\nC:\\Users\\me\\photos\\Ann.JPG;34,5;a;;"
            "\n\\\\nas\\x\\PHOTOS\\josé.JPG;7;b\n",
            "\"file\",\"age\",\"person\"\r\"photos/Ann.JPG\",\"34,5\",\" a \"\rphotos/José.jpg, "
-           "7.0, b\r",
-           "file,age,person\nphotos/Ann.JPG,34.5,a\nphotos/Jos\xE9.jpg,7,b\n",
-           utf16(u"\uFEFFfile\tage\tperson\r\nphotos/Ann.JPG\t34.5\ta\r\nphotos/"
-                 u"José.jpg\t7\tb\r\n")}) {
+           "7.0, b\r"}) {
     SCOPED_TRACE(bytes);
     const Labels labels = read(bytes);
     ASSERT_EQ(labels.rows.size(), 2U);
@@ -90,8 +87,10 @@ TEST_F(LabelFiles, WhatIsAmbiguousOrTooLargeIsRefusedWithItsCause) {
            {"file,age,Age\na.jpg,3,4\n", "2 columns are headed 'age'"},
            {"file,age,person\na.jpg,34,5,ann\n", "4 fields under 3 headings"},
            {"file,age\na.jpg,3\n\"b.jpg,4\n", "line"},
-           {"PK\3\4sheet", "save it as CSV"},
-           {std::string("\x89PNG\0\0", 6), "not text"},
+           {std::string("PK\3\4\x14\0sheet", 11), "CSV UTF-8"},
+           {"file,age\na.jpg,3\nJos\xE9.jpg,7\n", "line 3 is not UTF-8"},
+           {utf16(u"\uFEFFfile,age\na.jpg,3\n"), "line 1 is not UTF-8"},
+           {utf16(u"file,age\na.jpg,3\n"), "line 1 is not UTF-8"},
            {"file,age\n" + std::string(kMaxLabelRows + 1, '\n'), "limit of 1000000 rows"}}) {
     const std::string message = refusal(bytes);
     EXPECT_NE(message.find(cause), std::string::npos) << message;
