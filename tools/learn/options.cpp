@@ -117,8 +117,7 @@ void add_gallery(CLI::App& app, int& status) {
   command->add_option("-o,--output", options->output, "The gallery to write")->required();
   command->add_option("--model", options->model, "The model that gives age groups")
       ->capture_default_str();
-  command
-      ->add_option("--strangers", options->strangers, "The share of strangers to accept, at most")
+  command->add_option("--strangers", options->strangers, "The share of strangers to put up with")
       ->check(CLI::Range(0.001, 0.9))
       ->capture_default_str();
   command->callback([options, &status] {

@@ -15,8 +15,9 @@
 namespace agelens {
 namespace {
 
-constexpr int kFolds = 5;
-constexpr int kMostChecked = 400;  // In each fold.
+constexpr int kFewestFolds = 5;
+constexpr int kRowsInAllFolds = 20'000;  // Bounds the time that a large gallery takes.
+constexpr int kMostChecked = 400;        // In each fold.
 constexpr float kFaceMargin = 1.2F;
 
 /// The paper's preparation: a median filter, the head cropped and resized, brightness levelled.
@@ -44,11 +45,13 @@ float age_group(const RecipeModel& model, const FaceView& face) {
 }
 
 /// The thresholds for a known face and for a face. Each fold holds out whole people, who are then
-/// strangers to the eigenfaces too.
+/// strangers to the eigenfaces too. Where time allows it holds out just one, since a gallery that
+/// lacks a fifth of its people gives a stricter threshold than the whole one needs.
 std::array<float, 2> fit_thresholds(const Matrix& features, std::span<const cv::Range> blocks,
                                     const std::vector<int>& people,
                                     const GallerySettings& settings) {
-  const int folds = std::min(kFolds, std::ranges::max(people) + 1);
+  const int folds = std::min(std::max(kFewestFolds, kRowsInAllFolds / features.rows),
+                             std::ranges::max(people) + 1);
   const std::vector<int> fold_of = deal_folds(people, folds);
   std::vector<float> strangers;
   float farthest = 0;
