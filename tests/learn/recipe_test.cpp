@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "drawn_faces.hpp"
 #include "estimate/estimator.hpp"
+#include "learn/fit/fit_calibration.hpp"
 #include "learn/fit/refit.hpp"
 #include "learn/maths/algebra.hpp"
 #include "learn/measure/evaluate.hpp"
@@ -99,6 +100,39 @@ TEST(Recipes, TheChildTreeGivesOthersAWideRange) {
   const AgeReading adult = read(*tree, drawn_face(40, 400));
   EXPECT_GT(adult.low(), 11);
   EXPECT_GT(adult.high() - adult.low(), 30);
+}
+
+TEST(Recipes, AClassifierOnAFewCentresKeepsItsRareChildren) {
+  auto faces = drawn_faces(32, 0, 4, 11);
+  for (auto& adult : drawn_faces(600, 200, 16, 70)) faces.push_back(adult);
+  const auto tree = trained(
+      Recipe::parse(kSmallRecipe,
+                    "predictor = {kind = 'svm-tree', gamma = 0.3, cost = 300, centres = 64}\n"
+                    "training.mirror = false"),
+      faces);
+  EXPECT_LT(mean_error(*tree, drawn_faces(16, 900, 4, 11)), 2);
+}
+
+TEST(Intervals, HoldChildrenWhoAreFewOrWereNeverSeen) {
+  cv::RNG random(1);
+  const auto answer_for = [&](float age) {  // As weak as the papers' methods.
+    return static_cast<float>(15 + age / 2 + random.gaussian(5));
+  };
+  for (const int minors : {300, 0}) {
+    std::vector<float> ages(5000);
+    for (int i = 0; i < std::ssize(ages); ++i) {
+      ages[i] = i < minors ? random.uniform(0.0F, 18.0F) : random.uniform(18.0F, 60.0F);
+    }
+    std::vector<float> answers(ages.size());
+    std::ranges::transform(ages, answers.begin(), answer_for);
+    const Calibration calibration = fit_calibration(answers, ages, false);
+    for (const float age : {4.0F, 10.0F, 16.0F}) {
+      int held = 0;
+      for (int i = 0; i < 1000; ++i) held += calibration.read(answer_for(age)).low() <= age;
+      EXPECT_GT(held, minors > 0 ? 850 : 650) << age << " with minors: " << minors;
+    }
+    EXPECT_GT(calibration.read(45).low(), 30) << "the old need not pay for it";
+  }
 }
 
 TEST(Recipes, AMistakeIsNamed) {
@@ -260,6 +294,29 @@ TEST_P(Refitting, TeachesTheNetworkASitesFaces) {
             0.8 * mean_error(*AgeModel::load(name)->estimator(), fresh));
   EXPECT_THROW(static_cast<void>(refitter.fit({all.data(), 10})), Error);
   EXPECT_THROW(Refitter::load("bsif-lbp"), Error);
+}
+
+TEST_P(Refitting, OnAdultsAloneStillHoldsMinors) {
+  const auto path = testing::shared_data("appa/val.csv");
+  if (!exists(path)) GTEST_SKIP() << "needs " << path;
+  const auto aged = [&](float youngest, float oldest, size_t most) {
+    Labels labels = read_labels(path);
+    std::erase_if(labels.rows,
+                  [&](const Label& row) { return row.age < youngest || row.age > oldest; });
+    labels.rows.resize(std::min(most, labels.rows.size()));
+    return load_faces(labels);
+  };
+  const auto adults = aged(25, 60, 150);
+  const auto minors = aged(10, 17, 80);
+  const auto passed_as_adults = [&](const AgeModel& model) {
+    const auto estimator = model.estimator();
+    return std::ranges::count_if(
+        minors, [&](const auto& face) { return read(*estimator, face).low() >= kAdultAge; });
+  };
+  const Refitter refitter(Refitter::load(GetParam()), adults);
+  const std::string bytes = refitter.fit(shuffled(static_cast<int>(adults.size()))).model_bytes;
+  EXPECT_LE(passed_as_adults(*AgeModel::from(ModelFile::from_bytes(bytes))),
+            passed_as_adults(*AgeModel::load(GetParam())) + 6);
 }
 
 INSTANTIATE_TEST_SUITE_P(Networks, Refitting, ::testing::Values("default", "open"));

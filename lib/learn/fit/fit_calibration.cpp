@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -9,6 +11,7 @@ namespace agelens {
 namespace {
 
 constexpr size_t kFewestNeighbours = 60;
+constexpr float kYoungCovered = 0.9F;
 
 /// The true ages of the faces whose answers are nearest to `knot`, moved along their own trend.
 std::vector<float> ages_around(float knot, std::span<const float> answers,
@@ -39,6 +42,64 @@ std::vector<float> ages_around(float knot, std::span<const float> answers,
     moved.push_back(static_cast<float>(point.y - slope * point.x));
   std::ranges::sort(moved);
   return moved;
+}
+
+/// Of young people of any one age up to `oldest`, nine in ten get answers under this line.
+struct Ceiling {
+  float offset = 0;
+  float slope = 1;
+  float oldest = 0;
+
+  [[nodiscard]] float at(float age) const { return offset + slope * age; }
+  [[nodiscard]] float youngest_given(float answer) const {
+    return std::max(0.0F, (answer - offset) / slope);
+  }
+};
+
+/// Quantile regression on the minors; or, if they are few, on the youngest tenth, whose line then
+/// stands for the children that the predictor has never seen.
+Ceiling fit_ceiling(std::span<const float> answers, std::span<const float> ages) {
+  std::vector<int> young(ages.size());
+  std::iota(young.begin(), young.end(), 0);
+  std::ranges::stable_sort(young, {}, [&](int i) { return ages[i]; });
+  const size_t minors = std::ranges::count_if(ages, [](float age) { return age < kAdultAge; });
+  young.resize(std::max({minors, ages.size() / 10, std::min(ages.size(), kFewestYoung)}));
+
+  Ceiling best;
+  float least = INFINITY;
+  for (const float slope : {1.0F, 0.25F, 0.375F, 0.5F, 0.625F, 0.75F, 0.875F, 1.25F, 1.5F}) {
+    std::vector<float> offsets;
+    offsets.reserve(young.size());
+    for (const int i : young) offsets.push_back(answers[i] - slope * ages[i]);
+    std::ranges::sort(offsets);
+    const float offset = quantile_of(offsets, kYoungCovered);
+    float loss = 0;
+    for (const float own : offsets) {
+      loss += (own - offset) * (own > offset ? kYoungCovered : kYoungCovered - 1);
+    }
+    if (loss < least) {
+      least = loss;
+      best = {offset, slope, ages[young.back()]};
+    }
+  }
+  return best;
+}
+
+/// Among all who get an answer such as 25, children are too few to move the lowest quantile, even
+/// if most children get it. So that quantile is lowered to any age whose ceiling the answer is
+/// under.
+Calibration reaching_the_young(const Calibration& usual, const Ceiling& ceiling) {
+  const float top = ceiling.at(ceiling.oldest);
+  std::set<float> knots = {ceiling.at(0), top};
+  for (int row = 0; row < usual.knots.rows; ++row) knots.insert(usual.knots(row, 0));
+  Calibration wider;
+  for (const float knot : knots) {
+    Matrix row(1, usual.knots.cols, knot);
+    std::ranges::copy(usual.read(knot).quantiles, &row(1));
+    if (knot <= top) row(1) = std::min(row(1), ceiling.youngest_given(knot));
+    wider.knots.push_back(row);
+  }
+  return wider;
 }
 
 }  // namespace
@@ -75,7 +136,7 @@ Calibration fit_calibration(std::span<const float> answers, std::span<const floa
       calibration.knots(row, 1 + i) = quantile_of(near, AgeReading::level(i));
     }
   }
-  return calibration;
+  return reaching_the_young(calibration, fit_ceiling(answers, ages));
 }
 
 }  // namespace agelens

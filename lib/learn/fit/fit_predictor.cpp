@@ -79,13 +79,28 @@ PredictorPlan ordinal_elm(const Settings& settings) {
   return plan;
 }
 
+/// Up to `most` random rows. Half are of the groups' ages and half of others, as far as each kind
+/// lasts, so that a large set does not crowd out its few children.
+std::vector<int> rows_to_learn(Ages ages, const std::vector<float>& edges, int most) {
+  std::vector<int> rows = shuffled(static_cast<int>(ages.size()));
+  if (std::ssize(rows) <= most) return rows;
+  const auto others = std::stable_partition(rows.begin(), rows.end(), [&](int row) {
+    return ages[row] >= edges.front() && ages[row] < edges.back();
+  });
+  const ptrdiff_t inside =
+      std::min(others - rows.begin(), std::max<ptrdiff_t>(most / 2, most - (rows.end() - others)));
+  rows.erase(rows.begin() + inside, others);
+  rows.resize(most);
+  return rows;
+}
+
 /// Trains the binary machines of a classifier, on one set of rows.
 class Classifiers {
  public:
   Classifiers(const Matrix& inputs, Ages ages, const std::vector<float>& edges, Tuning tuning,
               int most_centres)
       : tuning_(tuning), classes_(static_cast<int>(edges.size()) - 1) {
-    const std::vector<int> chosen = shuffled(inputs.rows, most_centres);
+    const std::vector<int> chosen = rows_to_learn(ages, edges, most_centres);
     centres_ = as_stored(rows_at(inputs, chosen));
     for (const int row : chosen) groups_.push_back(group_of(ages[row], edges));
     for (int i = 0; i < centres_.rows; ++i) {

@@ -4,12 +4,14 @@
 
 #include <opencv2/imgproc.hpp>
 #include <set>
+#include <utility>
 
 #include "align/five_point.hpp"
 #include "base/error.hpp"
 #include "estimate/network_model.hpp"
 #include "learn/calibrate.hpp"
 #include "learn/data/folds.hpp"
+#include "learn/fit/fit_calibration.hpp"
 #include "learn/fit/fit_focus.hpp"
 #include "learn/maths/algebra.hpp"
 #include "model/model_file.hpp"
@@ -67,6 +69,14 @@ std::vector<Change> descend(const Matrix& inputs, const Matrix& logits,
   Matrix x;
   cv::hconcat(centred * scale, Matrix::ones(inputs.rows, 1), x);
 
+  // The labels say nothing of ages beyond their own, which therefore do not compete. Otherwise a
+  // site's adults would teach the network that there are no children.
+  const auto column_of = [](float age) { return std::min(cvRound(age), kAges - 1); };
+  const cv::Range labelled(column_of(std::ranges::min(ages)),
+                           column_of(std::ranges::max(ages)) + 1);
+  Matrix rivals(logits.size(), -1e9F);
+  logits.colRange(labelled).copyTo(rivals.colRange(labelled));
+
   Matrix layer = Matrix::zeros(kAges, x.cols);
   Matrix velocity = layer.clone();
   std::vector<Change> changes;
@@ -76,8 +86,8 @@ std::vector<Change> descend(const Matrix& inputs, const Matrix& logits,
       changes.push_back({weights, layer.col(inputs.cols).t() - dot_products(mean, weights)});
       if (changes.size() == kStops.size()) return changes;
     }
-    Matrix errors = probabilities_of(logits + dot_products(x, layer));
-    for (int y = 0; y < x.rows; ++y) errors(y, std::min(cvRound(ages[y / 2]), kAges - 1)) -= 1;
+    Matrix errors = probabilities_of(rivals + dot_products(x, layer));
+    for (int y = 0; y < x.rows; ++y) errors(y, column_of(ages[y / 2])) -= 1;
     Matrix gradient = Matrix::zeros(layer.size());
     add_moments(errors, x, gradient);
     cv::GaussianBlur(gradient, gradient, {1, 25}, 1, kSmoothing);
@@ -184,9 +194,14 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
     }
   }
   const size_t best = std::ranges::min_element(errors) - errors.begin();
-  return {
-      with_change(*base_, changes_from(faces)[best], fit_widening(readings[best], ages)).to_bytes(),
-      errors[0], errors[best]};
+  std::array<float, 2> widen = fit_widening(readings[best], ages);
+  // Adults cannot show that a shorter reach towards childhood is safe.
+  if (std::cmp_less(std::ranges::count_if(ages, [](float age) { return age < kAdultAge; }),
+                    kFewestYoung)) {
+    widen[0] = std::max(widen[0], base_->info.at("widen").at(0).get<float>());
+  }
+  return {with_change(*base_, changes_from(faces)[best], widen).to_bytes(), errors[0],
+          errors[best]};
 }
 
 std::vector<Outcome> Refitter::cross_validate(std::span<const int> fold_of,
