@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <complex>
+#include <cstring>
 #include <opencv2/core.hpp>
 
 #include "align/five_point.hpp"
 #include "base/error.hpp"
+#include "base/simd.hpp"
 #include "image/crop.hpp"
 
 namespace agelens {
@@ -13,13 +15,18 @@ namespace {
 
 constexpr int kTile = 256;  // Pictures are searched in tiles, whose totals stay in the cache.
 constexpr int kStride = kTile + 1;
+constexpr int kLanes = 8;  // Windows side by side go through the stages together.
 constexpr float kGrowth = 1.12F;
 constexpr float kFlattest = 10;  // Grey levels of deviation; OpenCV's limit.
 constexpr size_t kMostWindows = 20'000;
 
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Unsigneds = uint32_t __attribute__((vector_size(4 * kLanes)));
+
 /// Running totals may wrap round: the differences over a window are still right.
 struct Totals {
-  std::vector<uint32_t> sums = std::vector<uint32_t>(size_t{kStride} * kStride);
+  std::vector<uint32_t> sums = std::vector<uint32_t>(size_t{kStride} * kStride + kLanes);
   std::vector<uint32_t> squares = sums;
 
   void take(const cv::Mat& tile) {
@@ -35,9 +42,55 @@ struct Totals {
   }
 };
 
-float total(const uint32_t* totals, const std::array<int, 4>& at) {
-  return static_cast<float>(
-      static_cast<int>(totals[at[0]] - totals[at[1]] - totals[at[2]] + totals[at[3]]));
+struct Box {
+  std::array<int, 4> corners{};  ///< Offsets into a tile's running totals.
+  float weight = 0;
+
+  static Box of(cv::Rect rect, float weight) {
+    const int top = rect.y * kStride + rect.x;
+    const int bottom = top + rect.height * kStride;
+    return {{top, top + rect.width, bottom, bottom + rect.width}, weight};
+  }
+
+  /// Adds its weighted total in each of kLanes windows.
+  [[gnu::always_inline]] void add_to(Floats& values, const uint32_t* totals) const {
+    Unsigneds at[4];
+    for (int i = 0; i < 4; ++i) std::memcpy(&at[i], totals + corners[i], sizeof at[i]);
+    const Ints total = __builtin_convertvector(at[0] - at[1] - at[2] + at[3], Ints);
+    values += weight * __builtin_convertvector(total, Floats);
+  }
+};
+
+/// One question of a tree. Each pair is for the answers "below" and "above".
+struct Node {
+  std::array<Box, 3> boxes;
+  float threshold = 0;
+  std::array<int, 2> next{};  ///< Among the stage's nodes. A leaf leads to the next tree's root.
+  std::array<float, 2> votes{};
+};
+
+struct Stage {
+  std::vector<Node> nodes;
+  float threshold = 0;
+};
+
+void add_tree(const cv::FileNode& tree, const std::vector<std::array<Box, 3>>& features,
+              std::vector<Node>& nodes) {
+  // Each node is its two children, a feature and a threshold. A child of 0 or less is a leaf.
+  const cv::FileNode terms = tree["internalNodes"];
+  const int root = static_cast<int>(nodes.size());
+  const int count = static_cast<int>(terms.size()) / 4;
+  CV_Assert(count > 0);
+  for (int i = 0; i < count; ++i) {
+    Node node{features.at(static_cast<int>(terms[4 * i + 2])), terms[4 * i + 3]};
+    for (int side = 0; side < 2; ++side) {
+      const int child = terms[4 * i + side];
+      CV_Assert(child <= 0 || (child > i && child < count));
+      node.next[side] = root + (child > 0 ? child : count);
+      if (child <= 0) node.votes[side] = tree["leafValues"][-child];
+    }
+    nodes.push_back(node);
+  }
 }
 
 std::vector<HaarCascade::Find> grouped(const std::vector<cv::Rect2f>& windows) {
@@ -59,6 +112,52 @@ std::vector<HaarCascade::Find> grouped(const std::vector<cv::Rect2f>& windows) {
 
 }  // namespace
 
+struct HaarCascade::Rules {
+  cv::Size window;
+  Box inner;
+  std::vector<Stage> stages;
+};
+
+namespace {
+
+/// A bit for each of kLanes windows in a row, set if it passes every stage.
+AGELENS_VECTORISED uint32_t passing(const HaarCascade::Rules& rules, const uint32_t* sums,
+                                    const uint32_t* squares) {
+  const auto area = static_cast<float>((rules.window.width - 2) * (rules.window.height - 2));
+  Floats sum = {};
+  Floats spread = {};
+  rules.inner.add_to(sum, sums);
+  rules.inner.add_to(spread, squares);
+  spread = area * spread - sum * sum;
+  Ints alive = spread > kFlattest * area * kFlattest * area;
+  for (int i = 0; i < kLanes; ++i) spread[i] = std::sqrt(std::abs(spread[i]));
+  const auto bits = [&] {
+    uint32_t all = 0;
+    for (int i = 0; i < kLanes; ++i) all |= alive[i] & (1 << i);
+    return all;
+  };
+  for (const Stage& stage : rules.stages) {
+    if (bits() == 0) break;
+    Floats votes = {};
+    Ints places = {};
+    // Every window is asked every question, and ignores those that are not on its way.
+    for (int place = 0; const Node& node : stage.nodes) {
+      Floats value = {};
+      node.boxes[0].add_to(value, sums);
+      node.boxes[1].add_to(value, sums);
+      if (node.boxes[2].weight != 0) node.boxes[2].add_to(value, sums);
+      const Ints above = value >= node.threshold * spread;
+      const Ints asked = places == place++;
+      votes = asked ? (above ? votes + node.votes[1] : votes + node.votes[0]) : votes;
+      places = asked ? (above ? Ints{} + node.next[1] : Ints{} + node.next[0]) : places;
+    }
+    alive &= votes >= stage.threshold;
+  }
+  return bits();
+}
+
+}  // namespace
+
 std::filesystem::path HaarCascade::locate(const std::string& name) {
   const std::string file = "share/opencv4/haarcascades/haarcascade_" + name + ".xml";
   for (const std::filesystem::path prefix : {"/usr", "/usr/local"}) {
@@ -67,21 +166,15 @@ std::filesystem::path HaarCascade::locate(const std::string& name) {
   throw Error("model haar: /usr/" + file + " is missing; install opencv-data");
 }
 
-HaarCascade::Box HaarCascade::box_of(cv::Rect rect, float weight) {
-  const int top = rect.y * kStride + rect.x;
-  const int bottom = top + rect.height * kStride;
-  return {{top, top + rect.width, bottom, bottom + rect.width}, weight};
-}
-
 HaarCascade::HaarCascade(const std::string& name) {
   const std::filesystem::path path = locate(name);
   try {
     const cv::FileStorage file(path, cv::FileStorage::READ);
     const cv::FileNode cascade = file["cascade"];
-    window_ = {cascade["width"], cascade["height"]};
-    CV_Assert(std::min(window_.width, window_.height) > 2 &&
-              std::max(window_.width, window_.height) < kTile / 4);
-    inner_ = box_of({1, 1, window_.width - 2, window_.height - 2}, 1);
+    const cv::Size window(cascade["width"], cascade["height"]);
+    CV_Assert(std::min(window.width, window.height) > 2 &&
+              std::max(window.width, window.height) < kTile / 4);
+    Rules rules{window, Box::of({1, 1, window.width - 2, window.height - 2}, 1)};
 
     std::vector<std::array<Box, 3>> features;
     for (const cv::FileNode& feature : cascade["features"]) {
@@ -90,83 +183,52 @@ HaarCascade::HaarCascade(const std::string& name) {
       size_t used = 0;
       for (const cv::FileNode& box : feature["rects"]) {
         const cv::Rect rect(box[0], box[1], box[2], box[3]);
-        CV_Assert((rect & cv::Rect({}, window_)) == rect);
-        boxes.at(used++) = box_of(rect, box[4]);
+        CV_Assert((rect & cv::Rect({}, window)) == rect);
+        boxes.at(used++) = Box::of(rect, box[4]);
       }
     }
     for (const cv::FileNode& stage : cascade["stages"]) {
-      stages_.push_back({{}, static_cast<float>(stage["stageThreshold"]) - 1e-5F});
+      rules.stages.push_back({{}, static_cast<float>(stage["stageThreshold"]) - 1e-5F});
       for (const cv::FileNode& tree : stage["weakClassifiers"]) {
-        stages_.back().roots.push_back(static_cast<int>(nodes_.size()));
-        // Each node is its two children, a feature and a threshold. A child of 0 or less is a leaf.
-        const cv::FileNode terms = tree["internalNodes"];
-        const int count = static_cast<int>(terms.size()) / 4;
-        CV_Assert(count > 0);
-        for (int i = 0; i < count; ++i) {
-          Node node{features.at(static_cast<int>(terms[4 * i + 2])), terms[4 * i + 3], {}, {}};
-          for (int side = 0; side < 2; ++side) {
-            const int child = terms[4 * i + side];
-            CV_Assert(child <= 0 || (child > i && child < count));
-            node.next[side] = child > 0 ? child - i : 0;
-            if (child <= 0) node.leaves[side] = tree["leafValues"][-child];
-          }
-          nodes_.push_back(node);
-        }
+        add_tree(tree, features, rules.stages.back().nodes);
       }
     }
-    CV_Assert(!stages_.empty());
+    CV_Assert(!rules.stages.empty());
+    rules_ = std::make_shared<const Rules>(std::move(rules));
   } catch (const std::exception&) {
     throw Error("model haar: " + path.string() + " is not a cascade of upright Haar features");
   }
 }
 
-bool HaarCascade::accepts(const uint32_t* sums, const uint32_t* squares) const {
-  const auto area = static_cast<float>((window_.width - 2) * (window_.height - 2));
-  const double sum = total(sums, inner_.corners);
-  const auto spread = static_cast<float>(
-      std::sqrt(std::max(0.0, double{area} * total(squares, inner_.corners) - sum * sum)));
-  if (spread <= kFlattest * area) return false;
-  for (const Stage& stage : stages_) {
-    float votes = 0;
-    for (const int root : stage.roots) {
-      for (const Node* node = &nodes_[root];;) {
-        float value = 0;
-        for (const Box& box : node->boxes) value += box.weight * total(sums, box.corners);
-        const bool above = value >= node->threshold * spread;
-        votes += node->leaves[above];
-        if (node->next[above] == 0) break;
-        node += node->next[above];
-      }
-    }
-    if (votes < stage.threshold) return false;
-  }
-  return true;
-}
-
 std::vector<HaarCascade::Find> HaarCascade::search(const Luma& picture, cv::Rect2f area,
                                                    float smallest, float largest) const {
+  const cv::Size window = rules_->window;
   std::vector<cv::Rect2f> windows;
   Totals totals;
   cv::Mat tile;
-  for (float scale = smallest / static_cast<float>(window_.width);
-       scale > 0 && scale * static_cast<float>(window_.width) <= largest; scale *= kGrowth) {
+  for (float scale = smallest / static_cast<float>(window.width);
+       scale > 0 && scale * static_cast<float>(window.width) <= largest; scale *= kGrowth) {
     const cv::Size level(static_cast<int>(area.width / scale),
                          static_cast<int>(area.height / scale));
-    const cv::Size advance = cv::Size(kTile, kTile) - window_;
-    const int step = scale < 2 ? 2 : 1;
-    for (int top = 0; top + window_.height <= level.height; top += advance.height) {
-      for (int left = 0; left + window_.width <= level.width; left += advance.width) {
+    const cv::Size advance = cv::Size(kTile, kTile) - window;
+    const int step = scale < 2 ? 2 : 1;  // Between rows.
+    for (int top = 0; top + window.height <= level.height; top += advance.height) {
+      for (int left = 0; left + window.width <= level.width; left += advance.width) {
         const Placement place{area.tl() + cv::Point2f(left, top) * scale, {scale, 0}, {0, scale}};
         tile.create(std::min(kTile, level.height - top), std::min(kTile, level.width - left),
                     CV_8U);
         crop(picture, place, tile);
         totals.take(tile);
-        for (int y = 0; y < advance.height && y + window_.height <= tile.rows; y += step) {
-          for (int x = 0; x < advance.width && x + window_.width <= tile.cols; x += step) {
-            const int at = y * kStride + x;
-            if (!accepts(&totals.sums[at], &totals.squares[at])) continue;
-            if (windows.size() == kMostWindows) return grouped(windows);
-            windows.emplace_back(place.to_frame(cv::Point2f(x, y)), cv::Size2f(window_) * scale);
+        for (int y = 0; y < advance.height && y + window.height <= tile.rows; y += step) {
+          const int across = std::min(advance.width, tile.cols - window.width + 1);
+          for (int first = 0; first < across; first += kLanes) {
+            const int at = y * kStride + first;
+            uint32_t bits = passing(*rules_, &totals.sums[at], &totals.squares[at]);
+            for (int x = first; bits != 0 && x < across; ++x, bits >>= 1) {
+              if ((bits & 1) == 0) continue;
+              if (windows.size() == kMostWindows) return grouped(windows);
+              windows.emplace_back(place.to_frame(cv::Point2f(x, y)), cv::Size2f(window) * scale);
+            }
           }
         }
       }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "detect/still_detector.hpp"
 
@@ -24,29 +25,10 @@ class HaarCascade {
   [[nodiscard]] std::vector<Find> search(const Luma& picture, cv::Rect2f area, float smallest,
                                          float largest) const;
 
+  struct Rules;
+
  private:
-  struct Box {
-    std::array<int, 4> corners{};  ///< Offsets into a tile's running totals.
-    float weight = 0;
-  };
-  struct Node {
-    std::array<Box, 3> boxes;
-    float threshold;
-    std::array<int, 2> next;  ///< From this node to the next, below and above; 0 ends at a leaf.
-    std::array<float, 2> leaves;
-  };
-  struct Stage {
-    std::vector<int> roots;
-    float threshold;
-  };
-
-  static Box box_of(cv::Rect rect, float weight);
-  [[nodiscard]] bool accepts(const uint32_t* sums, const uint32_t* squares) const;
-
-  cv::Size window_;
-  Box inner_;
-  std::vector<Node> nodes_;
-  std::vector<Stage> stages_;
+  std::shared_ptr<const Rules> rules_;
 };
 
 /// The main paper's detector: a face cascade, then an eye cascade within each face. The nose and
