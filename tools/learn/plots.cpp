@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "base/atomic_file.hpp"
 
-// Every label here is a number or our own word, so nothing needs escaping.
 namespace agelens {
 namespace {
 
@@ -18,30 +19,59 @@ constexpr double kWidth = 540;
 constexpr double kHeight = 300;
 constexpr const char* kInk = "#2b6cb0";
 
-std::string text(double x, double y, const std::string& words, const char* anchor = "middle",
-                 const char* colour = "#222") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)", x, y,
-                     anchor, colour, words);
-}
-
-std::string box(double x, double y, double width, double height, const char* colour,
-                double opacity = 1) {
-  return fmt::format(
-      R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{:.2f}"/>)",
-      x, y, width, height, colour, opacity);
-}
-
-std::string page(const std::string& title, const std::string& across,
-                 const std::vector<std::string>& columns, const std::string& body) {
-  std::string svg = R"(<svg xmlns="http://www.w3.org/2000/svg" width="640" height="410" )"
-                    R"(font-family="sans-serif" font-size="12">)";
-  svg += box(0, 0, 640, 410, "#fff") + text(320, 24, title) + body;
-  const double step = kWidth / static_cast<double>(columns.size());
-  for (size_t i = 0; i < columns.size(); ++i) {
-    svg += text(kLeft + (static_cast<double>(i) + 0.5) * step, kTop + kHeight + 18, columns[i]);
+/// An SVG picture with a title above its plot, and the names of its columns below.
+class Page {
+ public:
+  Page(const std::string& title, const std::string& across, const std::vector<std::string>& columns)
+      : svg_(document_.append_child("svg")) {
+    set(svg_, {{"xmlns", "http://www.w3.org/2000/svg"},
+               {"width", "640"},
+               {"height", "410"},
+               {"font-family", "sans-serif"},
+               {"font-size", "12"}});
+    box(0, 0, 640, 410, "#fff");
+    text(320, 24, title);
+    const double step = kWidth / static_cast<double>(columns.size());
+    for (size_t i = 0; i < columns.size(); ++i) {
+      text(kLeft + (static_cast<double>(i) + 0.5) * step, kTop + kHeight + 18, columns[i]);
+    }
+    text(kLeft + kWidth / 2, kTop + kHeight + 42, across);
   }
-  return svg + text(kLeft + kWidth / 2, kTop + kHeight + 42, across) + "</svg>\n";
-}
+
+  void text(double x, double y, const std::string& words, const char* anchor = "middle",
+            const char* colour = "#222") {
+    const pugi::xml_node node = svg_.append_child("text");
+    set(node, {{"x", number(x)}, {"y", number(y)}, {"text-anchor", anchor}, {"fill", colour}});
+    node.text() = words.c_str();
+  }
+
+  void box(double x, double y, double width, double height, const char* colour,
+           double opacity = 1) {
+    set(svg_.append_child("rect"), {{"x", number(x)},
+                                    {"y", number(y)},
+                                    {"width", number(width)},
+                                    {"height", number(height)},
+                                    {"fill", colour},
+                                    {"opacity", number(opacity)}});
+  }
+
+  [[nodiscard]] std::string bytes() const {
+    std::ostringstream stream;
+    document_.save(stream);
+    return stream.str();
+  }
+
+ private:
+  static std::string number(double value) { return fmt::format("{:.4g}", value); }
+
+  static void set(pugi::xml_node node,
+                  std::initializer_list<std::pair<const char*, std::string>> attributes) {
+    for (const auto& [name, value] : attributes) node.append_attribute(name) = value.c_str();
+  }
+
+  pugi::xml_document document_;
+  pugi::xml_node svg_;
+};
 
 std::string bars(const std::string& title, const std::string& across,
                  const std::vector<std::string>& names, const std::vector<double>& values,
@@ -49,21 +79,21 @@ std::string bars(const std::string& title, const std::string& across,
   const double tick = std::max(1.0, std::ceil(std::max(aim, std::ranges::max(values)) / 5));
   const double unit = tick > 10 ? 10 * std::ceil(tick / 10) : tick;
   const auto height_of = [&](double value) { return kHeight * value / (5 * unit); };
-  std::string body;
+  Page page(title, across, names);
   for (int line = 0; line <= 5; ++line) {
     const double y = kTop + kHeight - height_of(line * unit);
-    body += box(kLeft, y, kWidth, 1, "#ddd") +
-            text(kLeft - 8, y + 4, fmt::format("{:g}", line * unit), "end");
+    page.box(kLeft, y, kWidth, 1, "#ddd");
+    page.text(kLeft - 8, y + 4, fmt::format("{:g}", line * unit), "end");
   }
-  if (aim > 0) body += box(kLeft, kTop + kHeight - height_of(aim), kWidth, 1, "#c53030");
+  if (aim > 0) page.box(kLeft, kTop + kHeight - height_of(aim), kWidth, 1, "#c53030");
   const double step = kWidth / static_cast<double>(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const double x = kLeft + static_cast<double>(i) * step;
     const double y = kTop + kHeight - height_of(values[i]);
-    body += box(x + 0.15 * step, y, 0.7 * step, height_of(values[i]), kInk);
-    body += text(x + step / 2, y - 5, fmt::format("{:.1f}", values[i]));
+    page.box(x + 0.15 * step, y, 0.7 * step, height_of(values[i]), kInk);
+    page.text(x + step / 2, y - 5, fmt::format("{:.1f}", values[i]));
   }
-  return page(title, across, names, body);
+  return page.bytes();
 }
 
 std::string bars(const std::string& title, const std::string& across, const Summary::Rows& rows,
@@ -80,21 +110,21 @@ std::string bars(const std::string& title, const std::string& across, const Summ
 std::string grid(const std::string& title, const std::string& across, const Counts& counts) {
   const double width = kWidth / static_cast<double>(counts.columns.size());
   const double height = kHeight / static_cast<double>(counts.rows.size());
-  std::string body;
+  Page page(title, across, counts.columns);
   for (size_t row = 0; row < counts.rows.size(); ++row) {
     const std::vector<int>& cells = counts.counts[row];
     const double y = kTop + static_cast<double>(row) * height;
     const double total = std::max(1, std::reduce(cells.begin(), cells.end()));
-    body += text(kLeft - 8, y + height / 2 + 4, counts.rows[row], "end");
+    page.text(kLeft - 8, y + height / 2 + 4, counts.rows[row], "end");
     for (size_t column = 0; column < cells.size(); ++column) {
       const double x = kLeft + static_cast<double>(column) * width;
       const double share = cells[column] / total;
-      body += box(x, y, width - 1, height - 1, kInk, 0.04 + 0.96 * share);
-      body += text(x + width / 2, y + height / 2 + 4, std::to_string(cells[column]), "middle",
-                   share > 0.6 ? "#fff" : "#222");
+      page.box(x, y, width - 1, height - 1, kInk, 0.04 + 0.96 * share);
+      page.text(x + width / 2, y + height / 2 + 4, std::to_string(cells[column]), "middle",
+                share > 0.6 ? "#fff" : "#222");
     }
   }
-  return page(title, across, counts.columns, body);
+  return page.bytes();
 }
 
 }  // namespace

@@ -125,8 +125,8 @@ std::string Summary::text() const {
   cumulative.add(shares);
   text += cumulative.text() + "\n" + age_groups.table("true \\ answered");
   text += fmt::format("In the right group: {:.1f}%\n", 100 * accuracy(age_groups.counts));
-  if (!blurs.empty()) text += "\n" + error_table("sigma", blurs);
-  if (!blur_groups.rows.empty()) text += "\n" + blur_groups.table("sigma \\ measured");
+  if (!blurs.empty()) text += '\n' + error_table("sigma", blurs);
+  if (!blur_groups.rows.empty()) text += '\n' + blur_groups.table("sigma \\ measured");
   return text;
 }
 
