@@ -1,4 +1,5 @@
 subdir('common')
+subdir('video')
 subdir('archive')
 subdir('learn')
 subdir('watch')

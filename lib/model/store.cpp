@@ -1,7 +1,7 @@
 #include "model/store.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <link.h>
 
 #include <algorithm>
@@ -60,10 +60,12 @@ fs::path locate_model(const std::string& name_or_path, const std::string& suffix
     if (fs::path path = folder / (name_or_path + suffix); fs::exists(path, ignored)) return path;
   }
   if (fs::is_regular_file(name_or_path, ignored)) return name_or_path;
-  std::vector<std::string> searched;
-  for (const fs::path& folder : model_folders()) searched.push_back(folder.string());
+  std::string searched;
+  for (const fs::path& folder : model_folders()) {
+    searched.append(searched.empty() ? "" : " or ").append(folder.string());
+  }
   fail(name_or_path, fmt::format("no such file, and no {}{} among the shipped models in {}",
-                                 name_or_path, suffix, fmt::join(searched, " or ")));
+                                 name_or_path, suffix, searched));
 }
 
 ModelFile read_model(const fs::path& path, const std::string& kind) {

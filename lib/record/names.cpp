@@ -49,10 +49,12 @@ const char* name_of(EndReason reason) {
 template <class Enum>
 Enum named(std::string_view name) {
   constexpr auto kNames = names(Enum{});
+  std::string known;
   for (size_t i = 0; i < kNames.size(); ++i) {
     if (name == kNames[i]) return static_cast<Enum>(i);
+    known.append(i == 0 ? "" : ", ").append(kNames[i]);
   }
-  throw Error(fmt::format("'{}' is not one of {}", name, fmt::join(kNames, ", ")));
+  throw Error(fmt::format("'{}' is not one of {}", name, known));
 }
 
 template BlurGroup named(std::string_view);

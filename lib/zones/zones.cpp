@@ -1,10 +1,11 @@
 #include "zones/zones.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -104,17 +105,16 @@ std::vector<Zone> parse_zones(std::string_view text) {
 }
 
 std::string zones_text(const std::vector<Zone>& zones) {
-  std::vector<std::string> entries;
+  std::string text;
   for (const Zone& zone : zones) {
-    std::vector<std::string> corners;
-    corners.reserve(zone.polygon.size());
+    text += fmt::format("{}{}{}", text.empty() ? "" : "; ", zone.excluded ? "!" : "",
+                        escaped(zone.name));
+    char before = '=';
     for (const auto& corner : zone.polygon) {
-      corners.push_back(fmt::format("{},{}", corner.x, corner.y));
+      text += fmt::format("{}{},{}", std::exchange(before, ' '), corner.x, corner.y);
     }
-    entries.push_back(fmt::format("{}{}={}", zone.excluded ? "!" : "", escaped(zone.name),
-                                  fmt::join(corners, " ")));
   }
-  return fmt::format("{}", fmt::join(entries, "; "));
+  return text;
 }
 
 }  // namespace agelens

@@ -86,6 +86,61 @@ TEST_F(Annotate, RecordingsOfEveryKindKeepTheirShapeAndTimes) {
   }
 }
 
+TEST_F(Annotate, MatroskaIsTurnedAsItsProjectionSays) {
+  using namespace std::string_literals;
+  const cv::Rect2f place =
+      best_face(frames_in(must("agelens annotate a.mp4 --frames -")).at(1)).box;
+  // Each filter's inverse, as a yaw and a roll in big-endian floats.
+  for (const auto& [filter, yaw, roll] : {std::tuple{"transpose=clock", "\0\0"s, "\x42\xB4"s},
+                                          {"transpose=cclock", "\0\0"s, "\xC2\xB4"s},
+                                          {"transpose=cclock_flip", "\x43\x34"s, "\x42\xB4"s},
+                                          {"vflip", "\x43\x34"s, "\x43\x34"s}}) {
+    // FFmpeg 5 writes no projection, so one takes the place of the element on colour.
+    ffmpeg(fmt::format(
+        "-i a.mp4 -an -frames 2 -vf {} -write_crc32 0 -color_range tv -colorspace bt709 "
+        "-color_trc bt709 -color_primaries bt709 t.mkv",
+        filter));
+    std::string bytes = read_file("t.mkv");
+    const size_t colour = bytes.find("\x55\xB0\x98");
+    ASSERT_NE(colour, std::string::npos);
+    bytes.replace(colour, 19,
+                  fmt::format("\x76\x70\x98\x76\x73\x84{0}{2}\x76\x75\x84{1}{2}\xEC\x88", yaw, roll,
+                              "\0\0"s));
+    write_file("t.mkv", bytes);
+    const FrameRecord frame = frames_in(must("agelens annotate t.mkv --frames -")).at(1);
+    EXPECT_EQ(frame.width, 320) << filter;
+    EXPECT_GT(overlap(best_face(frame).box, place), 0.7) << filter;
+  }
+}
+
+TEST_F(Annotate, WhatGStreamerWouldCrashOnHangOnOrMisreadIsRefused) {
+  must("mkdir in && cp a.mp4 in/whole.mp4");
+  ffmpeg(
+      "-t 0.3 -i a.mp4 -an -c:v ffv1 -pix_fmt gray10le in/grey.mkv -an -c:v ffv1 -pix_fmt yuv440p "
+      "in/440.mkv "
+      "-an -c:v libx265 -preset ultrafast -pix_fmt gray10le in/infrared.mp4 "
+      "-strict -1 -pix_fmt yuv420p10le in/deep.y4m -f gif in/gif.mp4 -c:v copy -c:a pcm_s16le -ac "
+      "8 in/eight.mov");
+  const Outcome outcome = shell("agelens annotate in -o out");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(lines_of(outcome.err), ::testing::Each(HasSubstr("convert it with: ffmpeg")));
+  EXPECT_EQ(lines_of(outcome.err).size(), 6);
+  EXPECT_EQ(names_in("out"), Names{"whole.mp4"});
+}
+
+TEST_F(Annotate, ACopyOfATimeLapseKeepsItsTimes) {
+  ffmpeg("-t 0.3 -i a.mp4 -an -vf setpts=PTS*600 -vsync vfr slow.mkv");
+  EXPECT_EQ(shell("agelens annotate slow.mkv -o c.mp4").err, "");
+  EXPECT_THAT(milliseconds_of(frames_in(must("agelens annotate c.mp4 --frames -"))),
+              ElementsAre(0, 60000, 120000));
+}
+
+TEST_F(Annotate, AReplacedFileKeepsItsPermissions) {
+  EXPECT_EQ(must("install -m 600 /dev/null e && install -m 666 /dev/null c.mp4 && "
+                 "agelens annotate a.mp4 --events e -o c.mp4 >&2 && stat -c %a e c.mp4"),
+            "600\n666\n");
+}
+
 TEST_F(Annotate, ACopyDoesNotChangeTheAnalysis) {
   ffmpeg("-i a.mp4 -an -vf scale=321:241,setsar=1 -pix_fmt yuv444p odd.mp4");
   EXPECT_EQ(must("agelens annotate odd.mp4 --frames - -o copy.mp4"),
@@ -217,7 +272,9 @@ TEST_F(Annotate, TruncatedRecordingsGivePartialResultsAndNoCopy) {
   must("mkdir in && cp a.mp4 in/cut.mp4 && cp a.mp4 in/whole.mp4");
   ffmpeg(
       "-i a.mp4 -c copy in/cut.mkv -c copy -live 1 in/cut-live.mkv -c copy in/cut.ts -c:v mjpeg "
-      "in/cut.avi");
+      "in/cut.avi -c copy in/cut.flv -q:v 2 in/cut.wmv -q:v 2 -r 25 in/cut.mpg -q:v 2 -r 25 "
+      "in/cut.vob "
+      "-an -q:v 7 -page_duration 100000 in/cut.ogv in/cut.y4m");
   ASSERT_EQ(shell("agelens annotate in").status, 0);
   for (const fs::path& file : fs::directory_iterator("in")) {
     if (file != "in/whole.mp4") fs::resize_file(file, fs::file_size(file) * 3 / 4 | 1);
@@ -225,9 +282,9 @@ TEST_F(Annotate, TruncatedRecordingsGivePartialResultsAndNoCopy) {
   const Outcome outcome = shell("agelens annotate in -o out --frames f.jsonl");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(lines_of(outcome.err), ::testing::Each(HasSubstr("is truncated after")));
-  EXPECT_EQ(lines_of(outcome.err).size(), 5);
+  EXPECT_EQ(lines_of(outcome.err).size(), 11);
   const auto sources = by_source(read_file("f.jsonl"));
-  EXPECT_EQ(sources.size(), 6);
+  EXPECT_EQ(sources.size(), 12);
   EXPECT_EQ(sources.at("in/whole.mp4").size(), kClipFrames);
   EXPECT_EQ(names_in("out"), Names{"whole.mp4"});
 }

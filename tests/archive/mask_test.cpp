@@ -106,6 +106,19 @@ TEST_F(Masking, HidesTheFaceInEveryFrameAndCarriesNoMetadata) {
   }
 }
 
+TEST_F(Masking, ACopyCarriesNoClosedCaptions) {
+  using namespace std::string_literals;
+  ffmpeg("-i a.mp4 -c copy a.h264");
+  std::string stream = read_file("a.h264");
+  stream.insert(stream.find("\0\0\1\x65"s),
+                "\0\0\1\6\4\x0E\xB5\0\x31GA94\3\xC1\xFF\xFC\xC1\xC2\xFF\x80"s);
+  write_file("a.h264", stream);
+  must("agelens annotate a.h264 -o drawn.mp4 && agelens annotate a.h264 --mask all -o masked.mp4");
+  for (const char* copy : {"drawn.mp4", "masked.mp4"}) {
+    EXPECT_EQ(read_file(copy).find("GA94"), std::string::npos) << copy;
+  }
+}
+
 TEST_F(Masking, AFaceThatShowsForThreeFramesIsMaskedInAll) {
   const cv::Rect face = the_face("").box;
   ffmpeg("-i a.mp4 -vf \"drawbox=t=fill:c=0x606060:enable='not(between(n,8,10))'\" brief.mp4");

@@ -39,8 +39,10 @@ bool split_by_load(const Watcher& watcher, const std::string& camera) {
 
 Outcome check(const Scratch& folder, const std::string& config) {
   write_file(folder / "watch.toml", config);
-  return run({"agelens", "watch", folder / "watch.toml", "--check", "--seconds", "1.5",
-              "--save-frames", folder / "frames"});
+  // Cameras must not be sought through the web's proxy. Nothing listens on this one.
+  const std::string proxy = fmt::format("http_proxy=http://127.0.0.1:{}", reserve_port());
+  return run({"env", proxy, "agelens", "watch", folder / "watch.toml", "--check", "--seconds",
+              "1.5", "--save-frames", folder / "frames"});
 }
 
 std::string line_of(const std::string& text, const std::string& start) {

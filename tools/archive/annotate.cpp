@@ -14,7 +14,7 @@
 #include "common/counted.hpp"
 #include "common/progress.hpp"
 #include "common/table.hpp"
-#include "elements/register.hpp"
+#include "video/decoding.hpp"
 
 namespace agelens {
 namespace {
@@ -189,8 +189,8 @@ class Run {
 
 int annotate(const AnnotateOptions& options) {
   stop_on_signals();
-  gst_init(nullptr, nullptr);
-  register_elements();
+  start_gstreamer(std::ranges::any_of(
+      options.inputs, [](const std::string& input) { return input.starts_with("http"); }));
   return Run(options).run();
 }
 

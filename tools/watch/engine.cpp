@@ -2,10 +2,10 @@
 
 #include <sys/resource.h>
 
-#include "elements/register.hpp"
 #include "focus/focus_model.hpp"
 #include "smooth/ager.hpp"
 #include "track/follower.hpp"
+#include "video/decoding.hpp"
 #include "watch/camera/pipeline.hpp"
 
 namespace agelens::watch {
@@ -17,12 +17,11 @@ Engine::Engine(const Config& config) {
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
 
-  gst_init(nullptr, nullptr);
-  register_elements();
+  start_gstreamer(false);
   models_ = {std::make_shared<Follower>(), FocusModel::load("default")};
   for (const CameraConfig& camera : config.cameras) {
     models_.push_back(AgeModel::load(camera.model));
-    make_pipeline(camera, "");
+    const CameraPipeline can_be_built(camera, "");
   }
   // Loading the decoders takes longer than a frame may wait.
   const Owned<GstPlugin, gst_object_unref> decoders(gst_plugin_load_by_name("libav"));

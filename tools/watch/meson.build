@@ -1,5 +1,5 @@
 # config/ reads the file, camera/ keeps frames coming, report/ turns them into results.
-watch_needs = [tools_dep, elements_dep, dependency('gio-2.0'), dependency('glib-2.0', version: '>= 2.68'),
+watch_needs = [tools_dep, video_dep, dependency('gio-2.0'), dependency('glib-2.0', version: '>= 2.68'),
   dependency('tomlplusplus'), dependency('cpp-httplib')]
 watch_command_dep = declare_dependency(
   dependencies: watch_needs,

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "rig/cameras.hpp"
 #include "rig/watcher.hpp"
 #include "trials/trials.hpp"
@@ -5,9 +7,11 @@
 namespace agelens::testing {
 
 bool churn(const TrialOptions& options) {
-  Cameras cameras({"a=X"});
+  // Enough frames to start a track. More would cost those that wait for the last to return.
+  Cameras cameras({"--frames", "4", "a=X"});
   // Only the kills are to end connections, however busy the machine is.
-  std::string tables = "[events]\nfile = 'events.jsonl'\n[defaults]\ntimeout = 60\nmin_size = 60\n";
+  std::string tables =
+      "[events]\nfile = 'events.jsonl'\n[defaults]\ntimeout = 600\nmin_size = 60\n";
   for (int i = 0; i < options.cameras; ++i) {
     tables += camera_table(std::to_string(i), cameras.url("a"));
   }
@@ -16,11 +20,16 @@ bool churn(const TrialOptions& options) {
   Footprint footprint;
   int kills = 0;
   const auto all_are_back = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));  // Asking costs CPU too.
     return watcher.total("camera_losses_total") >= kills * options.cameras &&
            watcher.total("camera_up") == options.cameras;
   };
   for (; eventually(all_are_back, std::chrono::minutes(3)); ++kills) {
     footprint.sample(watcher.process());
+    if (kills % 10 == 0) {
+      fmt::print(stderr, "{} of {} reconnections: {}\n", kills * options.cameras,
+                 options.reconnections, footprint.latest());
+    }
     if (kills * options.cameras >= options.reconnections) break;
     cameras.kill();
     cameras.start();

@@ -22,6 +22,11 @@ void Footprint::sample(const Process& process) {
   descriptors_.push_back(process.descriptors());
 }
 
+std::string Footprint::latest() const {
+  return fmt::format("{:.0f} MB of data, {} threads, {} descriptors", megabytes_.back(),
+                     threads_.back(), descriptors_.back());
+}
+
 void Footprint::require_flat(Verdicts& verdicts) const {
   const auto compare = [&](const char* what, const std::vector<double>& all, double slack) {
     const auto fifth = std::ssize(all) / 5;

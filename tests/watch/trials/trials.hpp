@@ -46,6 +46,7 @@ class Verdicts {
 class Footprint {
  public:
   void sample(const Process& process);
+  [[nodiscard]] std::string latest() const;
   /// Compares the second fifth of the samples, after warming up, with the last.
   void require_flat(Verdicts& verdicts) const;
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "archive/files/output.hpp"
-#include "archive/media/glib.hpp"
 #include "base/error.hpp"
+#include "video/glib.hpp"
 
 namespace agelens {
 namespace {

@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/atomic_file.hpp"
 
 namespace agelens {
 
@@ -14,8 +17,7 @@ bool is_stdout(const std::filesystem::path& path);
 /// Whether it is stdout, a pipe or a device, which are written as the run goes.
 bool is_stream(const std::filesystem::path& path);
 
-/// A file that is called NAME.partial until it is committed, and is removed if it never is.
-/// Only one process at a time can have it. Everything throws RunError.
+/// One output of a run: a stream, or else an AtomicFile. Everything throws RunError.
 class Output {
  public:
   explicit Output(const std::filesystem::path& path);
@@ -28,21 +30,21 @@ class Output {
   void write_file(const std::filesystem::path& path);
   void commit() { commit_together({this}); }
   /// Names none of the files until all are on the disk. Skips nulls.
-  static void commit_together(std::initializer_list<Output*> files);
+  static void commit_together(std::initializer_list<Output*> outputs);
 
   /// For writing by other means, in place of `write`.
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] int descriptor() const { return file_ ? file_->descriptor() : stream_; }
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
   void flush();
-  void check(bool done) const;
+  template <class Action>
+  void attempt(const Action& action) const;
 
   std::filesystem::path name_;
-  std::filesystem::path target_;
-  std::filesystem::path partial_;  ///< Empty for a stream, and once committed.
+  std::optional<AtomicFile> file_;
+  int stream_ = -1;
   std::string pending_;
-  int descriptor_ = -1;
 };
 
 /// Creates the folder and its parents. Throws RunError.
@@ -51,8 +53,5 @@ void make_folder(const std::filesystem::path& folder);
 /// Throws UsageError if an output is an input or another output, by whatever name or link.
 void refuse_overwriting(const std::vector<std::filesystem::path>& inputs,
                         const std::vector<std::filesystem::path>& outputs);
-
-/// An absolute path with no link in it, as far as it exists.
-std::filesystem::path resolved(const std::filesystem::path& path);
 
 }  // namespace agelens

@@ -65,6 +65,7 @@ Review::Review(const AnnotateOptions& options, const std::vector<Recording>& rec
 void Review::choose(const Result& reviewed, std::string ids, bool keep) {
   Choices& choices =
       sources_.try_emplace(reviewed.source, Choices{{.all = mask_all_}}).first->second;
+  if (ids.starts_with("\uFEFF")) ids.erase(0, 3);  // From a file with a byte-order mark.
   std::ranges::replace(ids, ',', ' ');
   std::ranges::replace(ids, ';', ' ');
   std::istringstream list(ids);

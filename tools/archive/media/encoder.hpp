@@ -3,20 +3,20 @@
 #include <filesystem>
 
 #include "archive/files/output.hpp"
-#include "archive/media/pipeline.hpp"
+#include "video/pipeline.hpp"
 
 namespace agelens {
 
 /// Whether a copy can be written under this name, which picks its format.
 bool can_encode(const std::filesystem::path& path);
 
-/// The end of a pipeline that writes a copy. Tags and chapters, where a recording keeps its place,
-/// date and cover picture, are left out.
+/// The end of a pipeline that writes a copy. Tags, chapters and captions, where a recording keeps
+/// its place, date and cover picture, are left out.
 class Encoder {
  public:
   struct Format;
 
-  /// Throws RunError.
+  /// Throws Error, or RunError if the file cannot be written.
   Encoder(Pipeline& pipeline, const std::filesystem::path& path);
 
   /// The element that takes raw video.

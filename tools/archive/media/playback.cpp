@@ -6,11 +6,10 @@
 #include <csignal>
 #include <string_view>
 
+#include "archive/container/container.hpp"
+#include "archive/container/mp4.hpp"
 #include "archive/faults.hpp"
-#include "archive/media/container.hpp"
-#include "archive/media/mp4.hpp"
-#include "common/upright.hpp"
-#include "image/luma.hpp"
+#include "video/decoding.hpp"
 
 namespace agelens {
 namespace {
@@ -18,14 +17,9 @@ namespace {
 constexpr GstClockTime kPoll = 100 * GST_MSECOND;
 constexpr int kPollsToDrain = 100;
 constexpr int kPollsToGiveUp = 10;
+constexpr const char* kPlainFormats = "-pix_fmt yuv420p -ac 2 ";
 
 std::atomic<bool> stop_asked = false;
-
-std::string_view kind_of(const GstCaps* caps) {
-  return caps == nullptr || gst_caps_get_size(caps) == 0
-             ? ""
-             : gst_structure_get_name(gst_caps_get_structure(caps, 0));
-}
 
 void refuse_huge_frames(const GstCaps* caps) {
   int width = 0;
@@ -33,10 +27,7 @@ void refuse_huge_frames(const GstCaps* caps) {
   if (kind_of(caps).empty()) return;
   gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &width, "height",
                     G_TYPE_INT, &height, nullptr);
-  if (std::max(width, height) > kMaxSide) {
-    throw Error(
-        fmt::format("is {}x{} pixels, and the limit is {} a side", width, height, kMaxSide));
-  }
+  refuse_huge_frame(width, height);
 }
 
 bool is_interlaced(const GstCaps* caps) {
@@ -94,8 +85,7 @@ void stop_on_signals() {
   std::signal(SIGXFSZ, SIG_IGN);  // A quota then fails the write, as a full disk does.
 }
 
-Playback::Playback(const Recording& recording, int decoder_threads)
-    : recording_(recording), decoder_threads_(decoder_threads) {
+Playback::Playback(const Recording& recording, int decoder_threads) : recording_(recording) {
   if (stop_asked) throw RunError("interrupted");
   check_readable(recording);
   if (recording.uri.empty()) {
@@ -111,22 +101,21 @@ Playback::Playback(const Recording& recording, int decoder_threads)
     decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});
   }
   connect_decoder();
+  tune_decoders(pipeline_, decoder_threads);
 
   // Decoding and analysis run side by side, and the queue is long enough to even out key frames and
-  // searches. The rest passes most video through.
+  // searches.
   then("queue",
        {{"max-size-buffers", "16"}, {"max-size-bytes", "50000000"}, {"max-size-time", "0"}});
-  then("videoconvert");
-  then("videoscale", {{"add-borders", "false"}});
-  then("capsfilter", {{"caps", "video/x-raw,pixel-aspect-ratio=1/1"}});
-  turn_by_tags(then("videoflip"));
+  const char* direction = recording.is_file() ? upright_direction(recording.path) : "auto";
+  std::ranges::copy(add_upright_steps(pipeline_, direction), std::back_inserter(steps_));
   then([this](GstBuffer*& buffer, const GstVideoInfo& /*info*/) {
     ++frames_;
     if (GST_BUFFER_PTS_IS_VALID(buffer)) position_ = static_cast<int64_t>(GST_BUFFER_PTS(buffer));
   });
 }
 
-GstElement* Playback::then(const char* factory, Pipeline::Properties properties) {
+GstElement* Playback::then(const char* factory, Properties properties) {
   return steps_.emplace_back(pipeline_.add(factory, properties));
 }
 
@@ -168,18 +157,10 @@ void Playback::connect_decoder() {
     self->pipeline_.guard([&] { self->take_stream(pad); });
   };
   const auto on_all_pads = +[](GstElement*, Playback* self) { self->note_all_streams(); };
-  const auto on_element = +[](GstBin*, GstBin*, GstElement* element, Playback* self) {
-    if (GST_IS_VIDEO_DECODER(element) &&
-        g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads") != nullptr) {
-      gst_util_set_object_arg(G_OBJECT(element), "max-threads",
-                              std::to_string(self->decoder_threads_).c_str());
-    }
-  };
   g_signal_connect(decoder_, "autoplug-continue", G_CALLBACK(on_caps), this);
   g_signal_connect(decoder_, "unknown-type", G_CALLBACK(on_unknown), this);
   g_signal_connect(decoder_, "pad-added", G_CALLBACK(on_pad), this);
   g_signal_connect(decoder_, "no-more-pads", G_CALLBACK(on_all_pads), this);
-  g_signal_connect(decoder_, "deep-element-added", G_CALLBACK(on_element), this);
 }
 
 bool Playback::should_decode(const GstCaps* caps) const {
@@ -191,8 +172,7 @@ void Playback::take_stream(GstPad* pad) {
   if (has_all_streams_ && recording_.is_file()) {
     throw Error("changes its codecs or streams midway; " + conversion_advice(recording_));
   }
-  OwnedCaps caps(gst_pad_get_current_caps(pad));
-  if (!caps) caps.reset(gst_pad_query_caps(pad, nullptr));
+  const OwnedCaps caps = caps_of(pad);
   GstElement* taker = nullptr;
   if (kind_of(caps.get()) == "video/x-raw" && !has_video_.exchange(true)) {
     taker = steps_.front();
@@ -237,7 +217,10 @@ void Playback::run(const std::function<void(double)>& progress) {
     throw Error(frames_ > 0 ? fmt::format("is truncated after {} frames", frames_.load())
                             : "is truncated, and no frame can be read");
   }
-  if (frames_ == 0) throw Error("holds no frame that can be decoded");
+  if (frames_ == 0) {
+    throw Error("holds no frame that GStreamer can decode; " +
+                conversion_advice(recording_, kPlainFormats));
+  }
   if (unread_frames_ > 1 && recording_.is_file()) {  // One frame is a cover picture.
     throw Error(
         "holds several videos, and only the first was read; take video N, from 0, out with: "
@@ -247,17 +230,12 @@ void Playback::run(const std::function<void(double)>& progress) {
 }
 
 void Playback::play(const std::function<void(double)>& progress) {
-  const Owned<GstBus, gst_object_unref> bus(gst_element_get_bus(pipeline_.get()));
   gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);  // A failure comes by the bus too.
-  constexpr auto kWanted = static_cast<GstMessageType>(
-      GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_ELEMENT | GST_MESSAGE_APPLICATION);
   int polls_stopping = 0;
   int polls_dead = 0;
   while (true) {
-    const Owned<GstMessage, gst_message_unref> message(
-        gst_bus_timed_pop_filtered(bus.get(), kPoll, kWanted));
-    pipeline_.rethrow();
-    if (message) {
+    if (const OwnedMessage message = pipeline_.next_message(
+            kPoll, GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_ELEMENT)) {
       if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) return;
       if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) explain(message.get());
       note_missing_plugin(message.get());
@@ -287,9 +265,9 @@ void Playback::note_missing_plugin(GstMessage* message) {
 }
 
 void Playback::explain(GstMessage* message) const {
-  GError* raw = nullptr;
-  gst_message_parse_error(message, &raw, nullptr);
-  const Owned<GError, g_error_free> error(raw);
+  g_autoptr(GError) raw = nullptr;
+  g_autofree char* detail = nullptr;
+  gst_message_parse_error(message, &raw, &detail);
   const std::string cause = recording_.uri.empty() ? raw->message : without_secrets(raw->message);
   if (encoder_) encoder_->check(message, cause.c_str());
 
@@ -300,7 +278,12 @@ void Playback::explain(GstMessage* message) const {
   }
   if (raw->domain == GST_STREAM_ERROR &&
       (raw->code == GST_STREAM_ERROR_WRONG_TYPE || raw->code == GST_STREAM_ERROR_TYPE_NOT_FOUND)) {
-    throw Error("is not a video, or not of a kind that GStreamer knows");
+    throw Error("is not a video that GStreamer knows; if it is one, " +
+                conversion_advice(recording_));
+  }
+  if (detail != nullptr && g_strrstr(detail, "not-negotiated") != nullptr) {
+    throw Error("has a format of pixels or sound that GStreamer lacks; " +
+                conversion_advice(recording_, kPlainFormats));
   }
   const std::string_view sender = GST_MESSAGE_SRC_NAME(message);
   const bool in_content = raw->domain == GST_STREAM_ERROR && recording_.is_file();

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "archive/media/encoder.hpp"
-#include "archive/media/pipeline.hpp"
 #include "archive/media/recording.hpp"
+#include "video/pipeline.hpp"
 
 namespace agelens {
 
@@ -29,7 +29,7 @@ class Playback {
   Playback& operator=(const Playback&) = delete;
 
   // Each of these adds the next step that the frames take.
-  GstElement* then(const char* factory, Pipeline::Properties properties = {});
+  GstElement* then(const char* factory, Properties properties = {});
   /// Runs on a streaming thread, and may throw.
   void then(FrameHandler handler);
   /// The last step. The copy gets its name only if `run` returns.
@@ -49,7 +49,6 @@ class Playback {
   [[noreturn]] void explain(GstMessage* error) const;
 
   const Recording& recording_;
-  const int decoder_threads_;
   Pipeline pipeline_;
   GstElement* decoder_;
   std::vector<GstElement*> steps_;

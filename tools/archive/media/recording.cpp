@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
-#include "archive/media/container.hpp"
-#include "archive/media/glib.hpp"
+#include "archive/container/container.hpp"
 #include "base/error.hpp"
+#include "video/glib.hpp"
 
 namespace agelens {
 namespace {
@@ -69,9 +69,9 @@ std::string stamp_of(const fs::path& path) {
                      status.st_mtim.tv_nsec);
 }
 
-std::string conversion_advice(const Recording& recording) {
-  return fmt::format("convert it with: ffmpeg -i {} converted.mp4",
-                     taken(g_shell_quote(recording.name.c_str())));
+std::string conversion_advice(const Recording& recording, const char* options) {
+  return fmt::format("convert it with: ffmpeg -i {} {}converted.mp4",
+                     taken(g_shell_quote(recording.name.c_str())), options);
 }
 
 void check_readable(const Recording& recording) {
@@ -81,9 +81,9 @@ void check_readable(const Recording& recording) {
   }
   if (!recording.is_file()) return;
   if (fs::is_empty(recording.path)) throw Error("is empty");
-  if (is_dahua(recording.path)) {
-    throw Error("is a Dahua recording, which GStreamer cannot read; " +
-                conversion_advice(recording));
+  if (const char* kind = unreadable_kind(recording.path)) {
+    throw Error(
+        fmt::format("is {}, which GStreamer cannot read; {}", kind, conversion_advice(recording)));
   }
 }
 

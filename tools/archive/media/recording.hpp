@@ -30,8 +30,9 @@ std::string ending_of(const std::filesystem::path& path);
 /// Changes whenever the file does. Empty if there is no such file.
 std::string stamp_of(const std::filesystem::path& path);
 
-/// The advice that ends a message about a file which we cannot decode.
-std::string conversion_advice(const Recording& recording);
+/// The advice that ends a message about a file which we cannot decode. `options` are FFmpeg's,
+/// each with a space after it.
+std::string conversion_advice(const Recording& recording, const char* options = "");
 
 /// Throws Error with the cause if a local file cannot be opened, is empty, or is of a kind that
 /// GStreamer would misread.

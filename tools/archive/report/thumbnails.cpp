@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "archive/media/glib.hpp"
 #include "photo/jpeg.hpp"
+#include "video/glib.hpp"
 
 namespace agelens {
 namespace {

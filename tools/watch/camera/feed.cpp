@@ -14,47 +14,33 @@ constexpr double kFirstFrameSeconds = 15;
 constexpr double kUndecodedSeconds = 30;
 constexpr GstClockTime kTick = 200 * GST_MSECOND;
 
-void post_error(GstElement* element, const char* cause) {
-  GST_ELEMENT_ERROR(element, STREAM, FAILED, ("%s", cause), (nullptr));
-}
-
 }  // namespace
 
-template <bool (Feed::*kHandler)(GstPad*, GstBuffer*)>
-void Feed::probe(const char* element, const char* pad) {
-  g_autoptr(GstElement) owner = gst_bin_get_by_name(GST_BIN(pipeline_.get()), element);
-  g_autoptr(GstPad) probed = gst_element_get_static_pad(owner, pad);
-  const auto handle = [](GstPad* at, GstPadProbeInfo* info, gpointer self) {
-    try {
-      const bool pass = (static_cast<Feed*>(self)->*kHandler)(at, GST_PAD_PROBE_INFO_BUFFER(info));
-      return pass ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
-    } catch (const std::exception& error) {
-      post_error(GST_PAD_PARENT(at), error.what());
-      return GST_PAD_PROBE_DROP;
-    }
-  };
-  gst_pad_add_probe(probed, GST_PAD_PROBE_TYPE_BUFFER, handle, this, nullptr);
+void Feed::filter(GstElement* element, const char* pad, bool (Feed::*passes)(GstPad*, GstBuffer*)) {
+  pipeline_.probe(
+      element, pad, GST_PAD_PROBE_TYPE_BUFFER, [this, passes](GstPad* at, GstPadProbeInfo* info) {
+        return (this->*passes)(at, GST_PAD_PROBE_INFO_BUFFER(info)) ? GST_PAD_PROBE_OK
+                                                                    : GST_PAD_PROBE_DROP;
+      });
 }
 
 Feed::Feed(const CameraConfig& camera, const std::string& password, Shedder& shedder,
            Receiver receiver)
     : camera_(camera),
       shedder_(shedder),
-      pipeline_(make_pipeline(camera, password)),
-      bus_(gst_element_get_bus(pipeline_.get())),
+      pipeline_(camera, password),
       receiver_(std::move(receiver)) {
-  probe<&Feed::on_arrival>("backlog", "sink");
-  probe<&Feed::on_departure>("backlog", "src");
-  probe<&Feed::on_picture>("decoded", "sink");
-  probe<&Feed::on_record>("sink", "sink");
+  filter(pipeline_.backlog, "sink", &Feed::on_arrival);
+  filter(pipeline_.backlog, "src", &Feed::on_departure);
+  filter(pipeline_.decoded, "sink", &Feed::on_picture);
+  filter(pipeline_.sink, "sink", &Feed::on_record);
   // If this fails, the reason is on the bus.
   gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
 }
 
 Feed::~Feed() {
   mute();
-  gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
-  gst_bus_set_flushing(bus_.get(), TRUE);
+  pipeline_.stop();
   shedder_.restart();
 }
 
@@ -83,12 +69,11 @@ bool Feed::on_record(GstPad* pad, GstBuffer* buffer) {
   return true;
 }
 
-std::optional<Loss> Feed::next_trouble() const {
-  const auto kinds = static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
-  g_autoptr(GstMessage) message = gst_bus_timed_pop_filtered(bus_.get(), kTick, kinds);
-  if (message != nullptr) {
-    return GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR ? explain_error(message)
-                                                          : Loss{"its stream ended"};
+std::optional<Loss> Feed::next_trouble() {
+  if (const OwnedMessage message =
+          pipeline_.next_message(kTick, GST_MESSAGE_ERROR | GST_MESSAGE_EOS)) {
+    return GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR ? explain_error(message.get())
+                                                                : Loss{"its stream ended"};
   }
   const double now = steady_now();
   if (heard_at_ == 0) {

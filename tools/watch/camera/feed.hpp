@@ -35,23 +35,21 @@ class Feed {
   Feed& operator=(const Feed&) = delete;
 
   /// Waits a moment for trouble: an error, the stream's end or silence. The receiver is not called
-  /// again once a loss has been returned.
+  /// again once a loss has been returned. Throws what the receiver has thrown.
   std::optional<Loss> watch();
 
  private:
-  template <bool (Feed::*kHandler)(GstPad*, GstBuffer*)>
-  void probe(const char* element, const char* pad);
+  void filter(GstElement* element, const char* pad, bool (Feed::*passes)(GstPad*, GstBuffer*));
   bool on_arrival(GstPad* pad, GstBuffer* buffer);
   bool on_departure(GstPad* pad, GstBuffer* buffer);
   bool on_picture(GstPad* pad, GstBuffer* buffer);
   bool on_record(GstPad* pad, GstBuffer* buffer);
-  [[nodiscard]] std::optional<Loss> next_trouble() const;
+  std::optional<Loss> next_trouble();
   void mute();
 
   const CameraConfig& camera_;
   Shedder& shedder_;
-  Pipeline pipeline_;
-  Owned<GstBus, gst_object_unref> bus_;
+  CameraPipeline pipeline_;
   const double started_at_ = steady_now();
   std::atomic<double> heard_at_ = 0;
   std::atomic<double> analysed_at_ = started_at_;

@@ -10,6 +10,9 @@ Loss explain_error(GstMessage* message) {
   gst_message_parse_error(message, &error, &debug);
   const std::string_view detail = debug != nullptr ? debug : "";
   if (detail.find("not-linked") != std::string::npos) return {"it holds no video"};
+  if (detail.find("not-negotiated") != std::string::npos) {
+    return {"its video is too large, or in a pixel format that GStreamer lacks; try 8-bit 4:2:0"};
+  }
   if (std::string_view(G_OBJECT_TYPE_NAME(GST_MESSAGE_SRC(message))) != "GstRTSPSrc") {
     const bool missing = g_error_matches(error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
                          g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND);

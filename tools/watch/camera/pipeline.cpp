@@ -4,7 +4,7 @@
 #include <gio/gio.h>
 
 #include "base/error.hpp"
-#include "common/upright.hpp"
+#include "video/decoding.hpp"
 
 namespace agelens::watch {
 namespace {
@@ -12,17 +12,6 @@ namespace {
 constexpr guint kJitterMilliseconds = 200;
 constexpr guint64 kConnectMicroseconds = 5 * G_USEC_PER_SEC;
 constexpr guint kBacklogBytes = 32 << 20;
-
-/// The pipeline owns the result.
-GstElement* child(GstElement* pipeline, const char* name) {
-  GstElement* element = gst_bin_get_by_name(GST_BIN(pipeline), name);
-  gst_object_unref(element);
-  return element;
-}
-
-bool has_property(GstElement* element, const char* name) {
-  return g_object_class_find_property(G_OBJECT_GET_CLASS(element), name) != nullptr;
-}
 
 /// Asks the camera for its first video stream alone: no sound is ever received.
 gboolean select_stream(GstElement* source, guint /*index*/, GstCaps* caps, gpointer /*data*/) {
@@ -34,21 +23,21 @@ gboolean select_stream(GstElement* source, guint /*index*/, GstCaps* caps, gpoin
   return TRUE;
 }
 
-void link_video(GstElement* /*parser*/, GstPad* pad, gpointer next) {
-  g_autoptr(GstCaps) current = gst_pad_get_current_caps(pad);
-  g_autoptr(GstCaps) caps =
-      current != nullptr ? gst_caps_ref(current) : gst_pad_query_caps(pad, {});
-  if (gst_caps_get_size(caps) == 0) return;
-  const std::string_view kind = gst_structure_get_name(gst_caps_get_structure(caps, 0));
-  g_autoptr(GstPad) input = gst_element_get_static_pad(GST_ELEMENT(next), "sink");
-  if (kind.starts_with("video/") || kind.starts_with("image/")) gst_pad_link(pad, input);
+void link_stream(GstElement* /*maker*/, GstPad* pad, gpointer next) {
+  const OwnedPad input(gst_element_get_static_pad(GST_ELEMENT(next), "sink"));
+  gst_pad_link_full(pad, input.get(), GST_PAD_LINK_CHECK_NOTHING);
 }
 
-/// The cameras are what runs in parallel. And a smeared picture is worse than none.
-void tune(GstBin* /*pipeline*/, GstBin* /*parent*/, GstElement* element, gpointer udp) {
-  if (has_property(element, "output-corrupt") && has_property(element, "max-threads")) {
-    g_object_set(element, "output-corrupt", FALSE, "max-threads", 1, nullptr);
-  }
+void link_video(GstElement* maker, GstPad* pad, gpointer next) {
+  const OwnedCaps caps = caps_of(pad);
+  const std::string_view kind = kind_of(caps.get());
+  if (kind.starts_with("video/") || kind.starts_with("image/")) link_stream(maker, pad, next);
+}
+
+/// A smeared picture is worse than none.
+void drop_damage(GstBin* /*pipeline*/, GstBin* /*parent*/, GstElement* element, gpointer udp) {
+  if (has_property(element, "output-corrupt"))
+    g_object_set(element, "output-corrupt", FALSE, nullptr);
   if (udp != nullptr && has_property(element, "wait-for-keyframe")) {
     g_object_set(element, "wait-for-keyframe", TRUE, nullptr);
   }
@@ -74,44 +63,45 @@ void set_up_rtsp(GstElement* source, const CameraConfig& camera, const std::stri
   g_signal_connect(source, "select-stream", G_CALLBACK(select_stream), nullptr);
 }
 
-void set_up_analysis(GstElement* pipeline, const CameraConfig& camera) {
-  GstElement* detect = child(pipeline, "detect");
-  g_object_set(detect, "source", camera.name.c_str(), "zones", zones_text(camera.zones).c_str(),
-               "min-size", static_cast<guint>(camera.min_size), nullptr);
-  if (camera.threshold) g_object_set(detect, "threshold", *camera.threshold, nullptr);
-  g_object_set(child(pipeline, "estimate"), "model", camera.model.c_str(), "age-limit",
-               camera.age_limit, nullptr);
-}
-
 }  // namespace
 
-Pipeline make_pipeline(const CameraConfig& camera, const std::string& password) {
-  // Users' text goes into properties only, never into the description.
-  const bool recording = camera.url.recording;
-  const std::string description = fmt::format(
-      "{} name=source ! parsebin name=parse {} "
-      "queue name=backlog max-size-buffers=0 max-size-time=0 max-size-bytes={} ! decodebin ! "
-      "videoconvert name=decoded ! videoscale add-borders=false ! "
-      "video/x-raw,pixel-aspect-ratio=1/1 ! videoflip name=flip ! "
-      "agefacedetect name=detect ! agefocus ! ageestimate name=estimate ! "
-      "fakesink name=sink sync=false async=false enable-last-sample=false",
-      recording ? "filesrc" : "rtspsrc",
-      recording ? "clocksync name=pace sync-to-first=true !" : "", kBacklogBytes);
-  g_autoptr(GError) error = nullptr;
-  GstElement* made =
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  if (made == nullptr) throw Error(fmt::format("GStreamer is incomplete: {}", error->message));
-  Pipeline pipeline(GST_ELEMENT(gst_object_ref_sink(made)));
+CameraPipeline::CameraPipeline(const CameraConfig& camera, const std::string& password)
+    : backlog(add("queue", {{"max-size-buffers", "0"},
+                            {"max-size-time", "0"},
+                            {"max-size-bytes", std::to_string(kBacklogBytes)}})),
+      sink(add("fakesink",
+               {{"sync", "false"}, {"async", "false"}, {"enable-last-sample", "false"}})) {
+  GstElement* source =
+      add(camera.url.recording ? "filesrc" : "rtspsrc", {{"location", camera.url.location}});
+  GstElement* parser = add("parsebin");
+  GstElement* parsed = backlog;
+  if (camera.url.recording) {
+    parsed = add("clocksync", {{"sync-to-first", "true"}});
+    link({source, parser});
+    link({parsed, backlog});
+  } else {
+    set_up_rtsp(source, camera, password);
+    g_signal_connect(source, "pad-added", G_CALLBACK(link_stream), parser);
+  }
+  g_signal_connect(parser, "pad-added", G_CALLBACK(link_video), parsed);
 
-  GstElement* source = child(made, "source");
-  g_object_set(source, "location", camera.url.location.c_str(), nullptr);
-  if (!recording) set_up_rtsp(source, camera, password);
-  g_signal_connect(child(made, "parse"), "pad-added", G_CALLBACK(link_video),
-                   child(made, recording ? "pace" : "backlog"));
-  g_signal_connect(made, "deep-element-added", G_CALLBACK(tune), GINT_TO_POINTER(camera.udp));
-  turn_by_tags(child(made, "flip"));
-  set_up_analysis(made, camera);
-  return pipeline;
+  GstElement* decoder = add("decodebin");
+  link({backlog, decoder});
+  tune_decoders(*this, 1);  // The cameras are what runs in parallel.
+  g_signal_connect(get(), "deep-element-added", G_CALLBACK(drop_damage),
+                   GINT_TO_POINTER(camera.udp));
+
+  std::vector<GstElement*> steps = add_upright_steps(*this);
+  decoded = steps.front();
+  g_signal_connect(decoder, "pad-added", G_CALLBACK(link_video), decoded);
+  GstElement* detector = add("agefacedetect", {{"source", camera.name},
+                                               {"zones", zones_text(camera.zones)},
+                                               {"min-size", std::to_string(camera.min_size)}});
+  if (camera.threshold) g_object_set(detector, "threshold", *camera.threshold, nullptr);
+  GstElement* estimator = add(
+      "ageestimate", {{"model", camera.model}, {"age-limit", fmt::format("{}", camera.age_limit)}});
+  steps.insert(steps.end(), {detector, add("agefocus"), estimator, sink});
+  link(steps);
 }
 
 }  // namespace agelens::watch

@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <fstream>
 #include <numeric>
 #include <set>
 #include <sstream>
 
 #include "common/table.hpp"
+#include "learn/saved_text.hpp"
 
 namespace agelens::watch {
 namespace {
@@ -24,11 +24,8 @@ constexpr size_t kMaxConfigBytes = 4 << 20;
 constexpr int kMaxDotsALine = 4096;
 
 std::string canonical(std::string_view key) {
-  std::string plain(key);
-  for (char& letter : plain) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-    if (letter == '-') letter = '_';
-  }
+  std::string plain = lower_case(std::string(key));
+  std::ranges::replace(plain, '-', '_');
   return plain;
 }
 
@@ -70,7 +67,7 @@ std::string explain(const toml::parse_error& error, const std::string& line) {
   const auto holds = [&](const char* part) { return line.find(part) != std::string::npos; };
   if (holds("“") || holds("”") || holds("‘") || holds("’")) return "use straight quotes";
   if (holds("\u00A0")) return "it holds a no-break space, as text from a web page may; retype it";
-  if (error.description().find("utf-8") != std::string::npos) return "save the file as UTF-8";
+  if (line.starts_with("```")) return "remove the ``` lines, which only mark code in the manual";
   if (holds("\\")) return "put text that holds a backslash in 'single quotes'";
   if (holds("pass") || holds("://")) {
     return "expected key = \"value\", each key once; put text that holds \" in 'single quotes'";
@@ -107,23 +104,6 @@ std::optional<double> number_in(const toml::node& node) {
 }
 
 }  // namespace
-
-std::string read_text(const fs::path& file, size_t max_bytes) {
-  std::string text(max_bytes + 1, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!stream && !stream.eof()) {
-    throw Error(file.string() + ": cannot be read: " + std::generic_category().message(errno));
-  }
-  text.resize(stream.gcount());
-  if (text.size() > max_bytes) {
-    throw Error(fmt::format("{}: larger than {} bytes", file.string(), max_bytes));
-  }
-  if (text.find('\0') != std::string::npos) {
-    throw Error(file.string() + ": not plain text, or UTF-16; save it as UTF-8");
-  }
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
 
 struct Section::Table {
   std::shared_ptr<const toml::table> document;

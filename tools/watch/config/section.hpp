@@ -61,7 +61,4 @@ class Section {
   std::shared_ptr<const Table> table_;
 };
 
-/// A file that a person wrote, without its byte-order mark. Throws Error, naming it.
-std::string read_text(const std::filesystem::path& file, size_t max_bytes);
-
 }  // namespace agelens::watch

@@ -1,4 +1,4 @@
-#include "archive/media/mp4.hpp"
+#include "archive/container/mp4.hpp"
 
 #include <glib.h>
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "archive/media/headers.hpp"
+#include "archive/container/headers.hpp"
 
 namespace agelens {
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <string_view>
 
 namespace agelens {
 
@@ -22,11 +24,24 @@ class Headers {
     return bytes;
   }
 
+  bool starts_with(std::string_view mark) { return text(0, static_cast<int>(mark.size())) == mark; }
+
+  /// Where the mark last stands, within the last MB; else 0.
+  uint64_t last(std::string_view mark) {
+    const uint64_t tail = std::min<uint64_t>(size_, 1 << 20);
+    const size_t found = text(size_ - tail, static_cast<int>(tail)).rfind(mark);
+    return found == std::string::npos ? 0 : size_ - tail + found;
+  }
+
   /// Big-endian.
   uint64_t number(uint64_t at, int count) {
     uint64_t value = 0;
-    for (const char byte : text(at, count)) value = value << 8 | static_cast<uint8_t>(byte);
+    for (const uint8_t byte : text(at, count)) value = value << 8 | byte;
     return value;
+  }
+
+  uint64_t little_endian(uint64_t at, int count) {
+    return __builtin_bswap64(number(at, count)) >> (64 - 8 * count);
   }
 
  private:

@@ -1,0 +1,39 @@
+#include "archive/container/y4m.hpp"
+
+#include <charconv>
+#include <map>
+#include <sstream>
+
+namespace agelens {
+
+std::optional<Y4m> y4m_header(Headers& file) {
+  if (!file.starts_with("YUV4MPEG2 ")) return {};
+  const std::string head = file.text(0, 256);
+  Y4m header{.first_frame = head.find('\n') + 1};
+  std::string sampling = "420";
+  std::istringstream words(head.substr(0, header.first_frame));
+  for (std::string word; words >> word;) {
+    if (word[0] == 'W') std::from_chars(&word[1], &word[word.size()], header.width);
+    if (word[0] == 'H') std::from_chars(&word[1], &word[word.size()], header.height);
+    if (word[0] == 'C') sampling = word.substr(1);
+  }
+  const uint64_t width = std::max(header.width, 0);
+  const uint64_t height = std::max(header.height, 0);
+  const uint64_t quarter = (width + 1) / 2 * ((height + 1) / 2);
+  const std::map<std::string, uint64_t> chroma = {{"420", quarter},
+                                                  {"420jpeg", quarter},
+                                                  {"420mpeg2", quarter},
+                                                  {"420paldv", quarter},
+                                                  {"422", (width + 1) / 2 * height},
+                                                  {"444", width * height}};
+  if (chroma.contains(sampling)) header.frame_bytes = width * height + 2 * chroma.at(sampling);
+  return header;
+}
+
+bool y4m_overruns(Headers& file, const Y4m& header) {
+  const std::string mark = "FRAME\n";  // With parameters, frames would have no one length.
+  return file.text(header.first_frame, 6) == mark &&
+         (file.size() - header.first_frame) % (mark.size() + header.frame_bytes) != 0;
+}
+
+}  // namespace agelens
