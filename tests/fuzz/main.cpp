@@ -19,11 +19,13 @@ namespace agelens::fuzz {
 namespace {
 
 const std::map<std::string_view, const Target*> kTargets = {
-    {"network", &kNetwork}, {"recipe-model", &kRecipeModel},
-    {"focus", &kFocus},     {"gallery", &kGallery},
-    {"recipe", &kRecipe},   {"zones", &kZones},
-    {"labels", &kLabels},   {"records", &kRecords},
-    {"photo", &kPhoto},     {"metas", &kMetas}};
+    {"network", &kNetwork},     {"recipe-model", &kRecipeModel},
+    {"focus", &kFocus},         {"gallery", &kGallery},
+    {"recipe", &kRecipe},       {"zones", &kZones},
+    {"labels", &kLabels},       {"records", &kRecords},
+    {"photo", &kPhoto},         {"metas", &kMetas},
+    {"container", &kContainer}, {"results", &kResults},
+    {"config", &kConfig}};
 
 const Target* chosen = nullptr;
 

@@ -1,8 +1,9 @@
 # Only Clang can build it. Elsewhere, the target tells the linter how to compile it.
 fuzz = executable('fuzz',
-  'files.cpp', 'main.cpp', 'metas.cpp', 'models.cpp', 'mutate_model.cpp', '../learn/drawn_faces.cpp',
+  'commands.cpp', 'files.cpp', 'main.cpp', 'metas.cpp', 'models.cpp', 'mutate_model.cpp',
+  '../learn/drawn_faces.cpp',
   link_args: '-fsanitize=fuzzer',
-  dependencies: [support_dep, harness_dep],
+  dependencies: [support_dep, harness_dep, archive_command_dep, watch_command_dep],
   kwargs: test_options)
 if not sanitizer.contains('address')
   subdir_done()
@@ -10,7 +11,7 @@ endif
 
 # Each target's seeds and findings are replayed. `campaign` takes the names from these tests.
 foreach name : ['network', 'recipe-model', 'focus', 'gallery', 'recipe', 'zones', 'labels', 'records',
-                'photo', 'metas']
+                'photo', 'metas', 'container', 'results', 'config']
   seeds = meson.current_build_dir() / 'seeds' / name
   found = meson.current_source_dir() / 'found' / name
   test('fuzz-' + name, fuzz,

@@ -1,5 +1,7 @@
 // Model files and galleries. One that loads is also run.
 
+#include <fmt/core.h>
+
 #include "focus/assessor.hpp"
 #include "learn/drawn_faces.hpp"
 #include "learn/fit/train.hpp"
@@ -56,20 +58,22 @@ Seeds network_seeds() {
               [[8, 2, 1, 0, -1], [8, 3, 2, 1, -1], [8, 3, 1, 1, 1], [5, 1, 1, 0, -1]]})"),
           network("refiner", R"({"packing": {"block": 4, "margin": 0}, "layers":
               [[4, 2, 2, 0, -1], [4, 3, 2, 1, -1], [15, 3, 1, 0, -1]]})"),
+          network("verifier", R"({"packing": {"block": 4, "margin": 0}, "layers":
+              [[4, 2, 2, 0, -1], [4, 2, 2, 0, -1], [4, 3, 1, 0, -1], [15, 3, 1, 0, -1]]})"),
           network("age", R"({"method": "network", "side": 16, "widen": [1, 1],
               "packing": {"block": 2, "margin": 0}, "layers":
               [[4, 2, 2, 0, -1], [4, 3, 2, 1, -1], [91, 2, 1, 0, -1]]})")};
 }
 
-/// A finder or a refiner, with the other's seed, through the tracker.
+/// One of a detector's three networks, with the seeds of the others, through the tracker.
 void run_detector(std::string_view input, const std::string& kind) {
   static const testing::Scratch scratch;
   static const Seeds seeds = network_seeds();
-  testing::write_file(scratch / "a.finder.agm", kind == "finder" ? std::string(input) : seeds[0]);
-  testing::write_file(scratch / "a.refiner.agm", kind == "finder" ? seeds[1] : std::string(input));
-  static const bool copied =
-      copy_file(locate_model("default", ".verifier.agm"), scratch / "a.verifier.agm");
-  require(copied, "there is a verifier");
+  const std::array parts = {"finder", "refiner", "verifier"};
+  for (size_t i = 0; i < parts.size(); ++i) {
+    testing::write_file(scratch / fmt::format("a.{}.agm", parts[i]),
+                        kind == parts[i] ? std::string(input) : seeds[i]);
+  }
   Follower follower(scratch / "a.finder.agm");
   for (int i = 0; i < 3; ++i) {
     FrameRecord record{.clock = 0.2 * i};

@@ -22,6 +22,7 @@ struct Target {
 
 extern const Target kNetwork, kRecipeModel, kFocus, kGallery;    // models.cpp
 extern const Target kRecipe, kZones, kLabels, kRecords, kPhoto;  // files.cpp
+extern const Target kContainer, kResults, kConfig;               // commands.cpp
 extern const Target kMetas;                                      // metas.cpp
 
 /// Ends the process, as a finding, unless `holds`.
