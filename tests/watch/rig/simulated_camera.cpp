@@ -27,7 +27,6 @@ struct Viewer {
   const char* script;
   gint64 first = -1;
   gint64 next = -1;
-  gint64 sent = 0;
 };
 
 std::mutex mutex;
@@ -53,7 +52,7 @@ Clip load(const char* file) {
   return clip;
 }
 
-void broadcast(const Clip& busy, const Clip& empty, int frames) {
+void broadcast(const Clip& busy, const Clip& empty, int every) {
   while (true) {
     g_usleep(kFrameMicroseconds - g_get_real_time() % kFrameMicroseconds);
     const gint64 now = g_get_real_time() / kFrameMicroseconds;
@@ -64,7 +63,8 @@ void broadcast(const Clip& busy, const Clip& empty, int frames) {
         viewer.next = (now + kFramesASecond - 1) / kFramesASecond * kFramesASecond;
       }
       if (viewer.first < 0) viewer.first = viewer.next;
-      for (; viewer.next <= now && viewer.sent < frames; ++viewer.next, ++viewer.sent) {
+      for (; viewer.next <= now; ++viewer.next) {
+        if ((viewer.next - viewer.first) % every != 0) continue;
         const std::string_view script = viewer.script;
         const Clip& clip =
             script[viewer.next / kFramesASecond % script.size()] == 'X' ? busy : empty;
@@ -134,14 +134,15 @@ int main(int argc, char** argv) {
   char* empty = nullptr;
   char* password = nullptr;
   char* certificate = nullptr;
-  int frames = G_MAXINT;
+  int every = 1;
   const std::vector<GOptionEntry> entries = {
       {"port", 0, 0, G_OPTION_ARG_STRING, &port, "On 127.0.0.1"},
       {"busy", 0, 0, G_OPTION_ARG_FILENAME, &busy, "The clip for X"},
       {"empty", 0, 0, G_OPTION_ARG_FILENAME, &empty, "The clip for ."},
       {"password", 0, 0, G_OPTION_ARG_FILENAME, &password, "Of the user `user`"},
       {"tls", 0, 0, G_OPTION_ARG_FILENAME, &certificate, "A PEM file with certificate and key"},
-      {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "After this many, a connection falls silent"},
+      {"every", 0, 0, G_OPTION_ARG_INT, &every,
+       "Send one frame in so many: 1, or a multiple of 10"},
       {}};
   g_autoptr(GOptionContext) options = g_option_context_new("NAME=SCRIPT...");
   g_option_context_add_main_entries(options, entries.data(), nullptr);
@@ -151,7 +152,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   gst_init(nullptr, nullptr);
-  std::thread(broadcast, load(busy), load(empty), frames).detach();
+  std::thread(broadcast, load(busy), load(empty), every).detach();
 
   GstRTSPServer* server = gst_rtsp_server_new();
   gst_rtsp_server_set_address(server, "127.0.0.1");

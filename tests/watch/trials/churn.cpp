@@ -7,11 +7,10 @@
 namespace agelens::testing {
 
 bool churn(const TrialOptions& options) {
-  // Enough frames to start a track. More would cost those that wait for the last to return.
-  Cameras cameras({"--frames", "4", "a=X"});
+  // One frame starts a track. At the full rate, those that are back would starve the others.
+  Cameras cameras({"--every", "50", "a=X"});
   // Only the kills are to end connections, however busy the machine is.
-  std::string tables =
-      "[events]\nfile = 'events.jsonl'\n[defaults]\ntimeout = 600\nmin_size = 60\n";
+  std::string tables = "[events]\nfile = 'events.jsonl'\n[defaults]\ntimeout = 60\nmin_size = 60\n";
   for (int i = 0; i < options.cameras; ++i) {
     tables += camera_table(std::to_string(i), cameras.url("a"));
   }
@@ -38,7 +37,7 @@ bool churn(const TrialOptions& options) {
   verdicts.require(all_are_back(),
                    fmt::format("{} reconnections in {:.0f} s of CPU", kills * options.cameras,
                                watcher.process().cpu_seconds()));
-  footprint.require_flat(verdicts);
+  if (verdicts.passed()) footprint.require_flat(verdicts);
   const bool stopped = watcher.stop() == 0;
   const std::vector<Event> events = watcher.events();
   verdicts.require(stopped && !events.empty() && broken_track(events).empty(),
