@@ -40,6 +40,7 @@ std::string read_text(const std::filesystem::path& path, size_t max_bytes) {
         "line {} is not UTF-8 text; save the file as UTF-8, which spreadsheets call \"CSV UTF-8\"",
         1 + std::count(bytes.data(), bytes.data() + length, '\n')));
   }
+  if (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
   return bytes;
 }
 

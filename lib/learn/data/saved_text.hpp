@@ -5,8 +5,7 @@
 
 namespace agelens {
 
-/// A file of UTF-8 text, with its byte-order mark if it has one. Throws Error naming the file and
-/// the cause.
+/// A file of UTF-8 text, less any byte-order mark. Throws Error naming the file and the cause.
 std::string read_text(const std::filesystem::path& path, size_t max_bytes);
 
 /// With A to Z as a to z.

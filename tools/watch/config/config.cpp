@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learn/saved_text.hpp"
+#include "learn/data/saved_text.hpp"
 #include "publish/topic.hpp"
 #include "watch/config/camera_url.hpp"
 #include "watch/config/section.hpp"

@@ -12,7 +12,7 @@
 #include <sstream>
 
 #include "common/table.hpp"
-#include "learn/saved_text.hpp"
+#include "learn/data/saved_text.hpp"
 
 namespace agelens::watch {
 namespace {
