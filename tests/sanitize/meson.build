@@ -18,7 +18,7 @@ glib_shim = shared_module('glib-shim', sanitizer == 'thread' ? [] : 'glib_quarks
   c_args: '-fno-sanitize=all',
   link_args: '-Wl,-z,initfirst',
   dependencies: dependency('glib-2.0').partial_dependency(compile_args: true),
-  build_by_default: sanitizer != 'none')
+  build_by_default: false)
 if sanitizer == 'none'
   subdir_done()
 endif
