@@ -23,6 +23,8 @@ struct Wiring {
   int padding = 1;
   int source = kNone;  ///< The layer that it reads; kNone is the packed picture.
   int skip = kNone;    ///< A layer added before the ReLU, doubled in size if it is smaller.
+
+  bool operator==(const Wiring&) const = default;
 };
 
 /// Every layer but the last ends in a ReLU and is stored as bytes; the last gives floats.

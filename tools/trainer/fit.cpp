@@ -131,7 +131,12 @@ nn::Network fit(const Task& task, const Schedule& schedule) {
   std::ranges::copy(network.parameters(), std::back_inserter(state));
   std::ranges::copy(network.buffers(), std::back_inserter(state));
   state.push_back(done);
-  if (std::filesystem::exists(schedule.checkpoint)) restore(schedule.checkpoint, state);
+  const Tensor typical = draw_batch(task, Split::kTrain, 1024, 0).packed;
+  if (std::filesystem::exists(schedule.checkpoint)) {
+    restore(schedule.checkpoint, state);
+  } else if (schedule.start) {
+    network.adopt(*schedule.start, typical);
+  }
 
   const auto judged = [&](const Batch& batch) {
     return judge(design.loss, network, network.forward(batch.packed).back(), batch.targets);
@@ -142,7 +147,8 @@ nn::Network fit(const Task& task, const Schedule& schedule) {
   int count = 0;
   for (int step = done.item<int>(); step < schedule.steps; ++step) {
     network.train();
-    const Tensor loss = judged(draw_batch(task, Split::kTrain, schedule.batch, step + 1)).loss;
+    const uint64_t seed = schedule.seen + step + 1;
+    const Tensor loss = judged(draw_batch(task, Split::kTrain, schedule.batch, seed)).loss;
     loss.backward();
     optimiser.step(step, rate_at(step, schedule), schedule.decay);
     losses += loss.item<double>();
@@ -162,7 +168,7 @@ nn::Network fit(const Task& task, const Schedule& schedule) {
     since = std::clock();
     losses = count = 0;
   }
-  return network.quantised(draw_batch(task, Split::kTrain, 1024, 0).packed);
+  return network.quantised(typical);
 }
 
 }  // namespace agelens::trainer

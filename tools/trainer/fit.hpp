@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "task.hpp"
 
@@ -14,6 +15,10 @@ struct Schedule {
   int threads = 1;
   /// Written every minute. A run that finds it goes on from there.
   std::filesystem::path checkpoint;
+  /// Replaces the random weights of a new run.
+  std::optional<nn::Network> start;
+  /// How many samples made `start`. The run draws others.
+  int64_t seen = 0;
 };
 
 /// Trains the task's network and quantises it.

@@ -8,6 +8,7 @@
 #include "detect/refiner.hpp"
 #include "fit.hpp"
 #include "model/model_file.hpp"
+#include "model/store.hpp"
 
 namespace {
 
@@ -17,6 +18,7 @@ using namespace agelens::trainer;
 int run(int argc, char** argv) {
   std::string name;
   std::filesystem::path output;
+  std::filesystem::path start;
   Sources sources{.sets = {}, .shared = {}, .detector = "default"};
   Schedule schedule;
   CLI::App app("Trains, quantises and exports one network");
@@ -35,6 +37,8 @@ int run(int argc, char** argv) {
                  "Screens, mines and aligns; '' for the first detector");
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
+  app.add_option("--start", start, "A model file of this network to train further")
+      ->check(CLI::ExistingFile);
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
   app.add_option("--batch", schedule.batch)
       ->check(CLI::IsMember({16, 32, 64, 128, 256, 512, 1024}));
@@ -49,6 +53,11 @@ int run(int argc, char** argv) {
   setlinebuf(stdout);
   cv::setNumThreads(1);
 
+  if (!start.empty()) {
+    const ModelFile file = read_model(start, name == "open" ? "age" : name);
+    schedule.start = nn::Network::from(file);
+    schedule.seen = file.info.at("samples");
+  }
   const auto task = name == "finder"     ? make_finder_task(sources)
                     : name == "refiner"  ? make_refiner_task(sources, kRefiner)
                     : name == "verifier" ? make_refiner_task(sources, kVerifier)
@@ -57,7 +66,7 @@ int run(int argc, char** argv) {
   const Design design = task->design();
   ModelFile file;
   file.kind = design.kind;
-  file.info["samples"] = int64_t{schedule.steps} * schedule.batch;
+  file.info["samples"] = schedule.seen + int64_t{schedule.steps} * schedule.batch;
   network.store(file);
   task->finish(file);
   file.save(output);

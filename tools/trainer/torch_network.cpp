@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/error.hpp"
 #include "estimate/network_model.hpp"
 
 namespace agelens::trainer {
@@ -10,6 +11,12 @@ namespace {
 cv::Mat to_mat(const torch::Tensor& tensor, int rows, int type) {
   const torch::Tensor dense = tensor.contiguous();
   return cv::Mat(rows, static_cast<int>(dense.numel()) / rows, type, dense.data_ptr()).clone();
+}
+
+torch::Tensor to_tensor(const cv::Mat& mat) {
+  cv::Mat floats;
+  mat.convertTo(floats, CV_32F);
+  return torch::from_blob(floats.data, {floats.rows, floats.cols}).clone();
 }
 
 /// The second moments of what a layer's kernel sees, ordered as its weights are.
@@ -100,6 +107,38 @@ std::vector<torch::Tensor> TorchNetwork::forward(const torch::Tensor& packed) {
   outputs.push_back(
       torch::linear(features, convolutions_.back()->weight.flatten(1), convolutions_.back()->bias));
   return outputs;
+}
+
+void TorchNetwork::adopt(const nn::Network& network, const torch::Tensor& packed) {
+  // About where weight decay holds the weights, so that a rate means what it does in a long run.
+  constexpr double kSettledWeight = 0.07;
+  if (!std::ranges::equal(network.layers, design_.wirings, {}, &nn::Layer::wiring))
+    throw Error("the model to start from is another network");
+  const torch::NoGradGuard no_gradients;
+  eval();
+  for (size_t i = 0; i < convolutions_.size(); ++i) {
+    const auto& [wiring, steps, scales, biases, output_scale] = network.layers[i];
+    const torch::Tensor weights =
+        (to_tensor(steps) * to_tensor(scales).t())
+            .view({wiring.outputs, wiring.kernel, wiring.kernel, network.inputs_of(wiring)})
+            .permute({0, 3, 1, 2});
+    if (i == normalisations_.size()) {
+      convolutions_[i]->weight.copy_(weights);
+      convolutions_[i]->bias.copy_(to_tensor(biases)[0]);
+      break;
+    }
+    const torch::Tensor gain = weights.square().mean({1, 2, 3}).sqrt() / kSettledWeight + 1e-9;
+    convolutions_[i]->weight.copy_(weights / gain.view({-1, 1, 1, 1}));
+    const torch::Tensor inputs =
+        wiring.source == nn::kNone ? centred(packed) : forward(packed)[wiring.source];
+    const torch::Tensor sums = torch::conv2d(inputs.to(torch::kFloat), convolutions_[i]->weight, {},
+                                             wiring.stride, wiring.padding);
+    auto& norm = normalisations_[i];
+    norm->running_mean.copy_(sums.mean({0, 2, 3}));
+    norm->running_var.copy_(sums.var({0, 2, 3}));
+    norm->weight.copy_(gain * (norm->running_var + norm->options.eps()).sqrt());
+    norm->bias.copy_(gain * norm->running_mean + to_tensor(biases)[0]);
+  }
 }
 
 nn::Network TorchNetwork::quantised(const torch::Tensor& packed) {

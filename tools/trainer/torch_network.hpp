@@ -19,6 +19,9 @@ class TorchNetwork : public torch::nn::Module {
   /// From packed pictures (batch, rows, columns, channels) to every layer's output.
   std::vector<torch::Tensor> forward(const torch::Tensor& packed);
 
+  /// Takes over a quantised network of the same design. The pictures set the normalisation.
+  void adopt(const nn::Network& network, const torch::Tensor& packed);
+
   /// Folds the normalisation into the weights and rounds them. The pictures set the layers' ranges.
   nn::Network quantised(const torch::Tensor& packed);
 
