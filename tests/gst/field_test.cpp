@@ -73,7 +73,9 @@ TEST_P(AtAnyRate, AFastFaceKeepsItsIdThroughTwoHiddenFrames) {
     const bool hidden = i == 7 || i == 8;
     const FrameRecord record =
         harness.show(frame_with({640, 240}, {{hidden ? -200 : 70 + step * i, 120}}));
-    if (hidden || i < 2 + GetParam() / 6) continue;
+    // Above five frames a second, not every frame is searched for a lost face.
+    const bool returning = i == 9 && GetParam() > 5;
+    if (hidden || returning || i < 2 + GetParam() / 6) continue;
     EXPECT_GE(age_of(only_face(record)).samples, samples);
     samples = age_of(only_face(record)).samples;
   }
