@@ -16,5 +16,6 @@ learn_sources += files('gallery/face_space.cpp', 'gallery/gallery.cpp')
 
 learn_needs += [
   dependency('eigen3', include_type: 'system'),
+  dependency('icu-uc'),
   dependency('tomlplusplus'),
   cpp.find_library('svm', has_headers: 'libsvm/svm.h')]

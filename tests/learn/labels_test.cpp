@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "base/error.hpp"
+#include "learn/data/saved_text.hpp"
 #include "support/support.hpp"
 
 namespace agelens {
@@ -51,7 +52,11 @@ TEST_F(LabelFiles, EverySpellingGivesTheCleanFilesResult) {
            "sep=;\nfile;age;person;;\nC:\\Users\\me\\photos\\Ann.JPG;34,5;a;;"
            "\n\\\\nas\\x\\PHOTOS\\josé.JPG;7;b\n",
            "\"file\",\"age\",\"person\"\r\"photos/Ann.JPG\",\"34,5\",\" a \"\rphotos/José.jpg, "
-           "7.0, b\r"}) {
+           "7.0, b\r",
+           utf16(u"\uFEFFfile\tage\tperson\r\nphotos/Ann.JPG\t34,5\ta\r\n"
+                 u"photos/José.jpg\t7\tb\r\n"),
+           "Caf\xE9\nfile;age;person;note\nphotos/Ann.JPG;34,5;a;\x80\nphotos/Jos\xE9.jpg;7;b\n",
+           "file,age,person\nphotos/Ann.JPG,34.5,a\nphotos/JOSE\u0301.jpg,7,b\n"}) {
     SCOPED_TRACE(bytes);
     const Labels labels = read(bytes);
     ASSERT_EQ(labels.rows.size(), 2U);
@@ -88,8 +93,7 @@ TEST_F(LabelFiles, WhatIsAmbiguousOrTooLargeIsRefusedWithItsCause) {
            {"file,age,person\na.jpg,34,5,ann\n", "4 fields under 3 headings"},
            {"file,age\na.jpg,3\n\"b.jpg,4\n", "line"},
            {std::string("PK\3\4\x14\0sheet", 11), "CSV UTF-8"},
-           {"file,age\na.jpg,3\nJos\xE9.jpg,7\n", "line 3 is not UTF-8"},
-           {utf16(u"\uFEFFfile,age\na.jpg,3\n"), "line 1 is not UTF-8"},
+           {"file,age\n\xC8\xE2\xE0\xED.jpg,7\n", "is not UTF-8 text; save"},
            {utf16(u"file,age\na.jpg,3\n"), "line 1 is not UTF-8"},
            {"file,age\n" + std::string(kMaxLabelRows + 1, '\n'), "limit of 1000000 rows"}}) {
     const std::string message = refusal(bytes);
@@ -98,6 +102,16 @@ TEST_F(LabelFiles, WhatIsAmbiguousOrTooLargeIsRefusedWithItsCause) {
   }
   resize_file(scratch_ / "labels.csv", kMaxLabelBytes + 1);
   EXPECT_THROW(read_labels(scratch_ / "labels.csv"), Error);
+}
+
+TEST_F(LabelFiles, NamesInACodePageTellPeopleApartButAreNotEnrolled) {
+  const Labels labels = read("file,age,person\na.jpg,3,Ren\xE9\nb.jpg,4,Ren\xE8\nc.jpg,5,Ann\n");
+  ASSERT_EQ(labels.rows.size(), 3U);
+  EXPECT_NE(lower_case(labels.rows[0].person), lower_case(labels.rows[1].person));
+  const Labels named = read_labels(scratch_ / "labels.csv", Needed::kPerson);
+  EXPECT_EQ(named.rows.size(), 1U);
+  EXPECT_NE(named.skipped.at(1).why.find("line 3: the person's name is not UTF-8"),
+            std::string::npos);
 }
 
 TEST_F(LabelFiles, AnyDamageGivesSoundLabelsOrAnError) {

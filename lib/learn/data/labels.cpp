@@ -120,6 +120,10 @@ void add_row(const CsvRow& row, const Header& header, Needed needed, PathFinder&
          false});
     return;
   }
+  // Training only tells people apart, but a gallery prints their names.
+  if (needed == Needed::kPerson && !is_utf8(field(header.person))) {
+    throw Error(fmt::format("the person's name is not UTF-8 text; {}", kSaveAsUtf8));
+  }
   const float age = needed == Needed::kAge ? parse_age(field(header.age)) : -1;
   labels.rows.push_back({paths.find(file), age, field(header.person)});
 }
@@ -179,7 +183,11 @@ Labels labels_in_folder(const fs::path& folder, Needed needed) {
   for (const fs::path& file : files) {
     const fs::path inside = file.lexically_relative(folder);
     if (needed == Needed::kPerson && inside.has_parent_path()) {
-      labels.rows.push_back({file, -1, *inside.begin()});
+      if (const std::string person = *inside.begin(); is_utf8(person)) {
+        labels.rows.push_back({file, -1, person});
+      } else {
+        labels.skipped.push_back({file.string() + ": its person's name is not UTF-8 text"});
+      }
     } else if (const auto label = label_from_name(file);
                label && (needed == Needed::kAge || !label->person.empty())) {
       labels.rows.push_back(*label);
@@ -198,7 +206,7 @@ Labels labels_in_folder(const fs::path& folder, Needed needed) {
 Labels read_labels(const fs::path& source, Needed needed) {
   std::error_code ignored;
   const bool folder = fs::is_directory(source, ignored);
-  std::string text = folder ? "" : read_text(source, kMaxLabelBytes);
+  std::string text = folder ? "" : read_saved(source, kMaxLabelBytes);
   Labels labels;
   try {
     labels =

@@ -1,7 +1,10 @@
 #include "learn/data/path_finder.hpp"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "learn/data/saved_text.hpp"
 
 namespace agelens {
@@ -29,7 +32,7 @@ fs::path PathFinder::in_any_case(const fs::path& relative) {
   return found.lexically_normal();
 }
 
-fs::path PathFinder::find(std::string written) {
+fs::path PathFinder::existing(std::string written) {
   std::error_code ignored;
   fs::path as_written = (base_ / written).lexically_normal();
   if (fs::exists(as_written, ignored)) return as_written;
@@ -44,7 +47,17 @@ fs::path PathFinder::find(std::string written) {
     if (!elsewhere || slash == std::string::npos) break;
     start = slash + 1;
   }
-  return as_written;
+  return {};
+}
+
+fs::path PathFinder::find(const std::string& written) {
+  if (fs::path found = existing(written); !found.empty()) return found;
+  if (is_utf8(written)) return (base_ / written).lexically_normal();
+  // The bytes do not say which code page they are in, but a file of that name does.
+  std::string western;
+  icu::UnicodeString(written.c_str(), "windows-1252").toUTF8String(western);
+  if (fs::path found = existing(western); !found.empty()) return found;
+  throw Error("the name '" + written + "' is not UTF-8 text; " + kSaveAsUtf8);
 }
 
 }  // namespace agelens
