@@ -4,7 +4,8 @@ learn_sources += files('calibrate.cpp', 'degrade.cpp')
 learn_sources += files('data/faces.cpp', 'data/folds.cpp', 'data/labels.cpp',
   'data/path_finder.cpp', 'data/saved_text.cpp')
 # Solvers that know nothing of faces.
-learn_sources += files('maths/algebra.cpp', 'maths/kernel_solvers.cpp', 'maths/plain_kernels.cpp')
+learn_sources += files('maths/algebra.cpp', 'maths/kernel_solvers.cpp', 'maths/plain_kernels.cpp',
+  'maths/sampling.cpp')
 # From faces to a model: `train` fits a recipe part by part, and `refit` adapts a network.
 learn_sources += files('fit/feature_table.cpp', 'fit/fit_bsif.cpp', 'fit/fit_calibration.cpp',
   'fit/fit_focus.cpp', 'fit/fit_predictor.cpp', 'fit/fit_reducer.cpp', 'fit/fit_shape.cpp',

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <cstddef>
 #include <exception>
-#include <functional>
-#include <string>
 
 namespace agelens {
 
@@ -21,12 +20,5 @@ void parallel_for(size_t count, const Work& work) {
   }
   if (failure) std::rethrow_exception(failure);
 }
-
-/// Hears how a long job is going.
-struct Watcher {
-  std::function<void(const std::string& stage, size_t steps)> begin = [](const auto&, size_t) {};
-  /// Called from any thread.
-  std::function<void()> step = [] {};
-};
 
 }  // namespace agelens

@@ -37,8 +37,9 @@ LabelledFace drawn_face(float age, int person, int take, int side) {
   cv::line(photo, marks[3], marks[4], 50, 5, cv::LINE_AA);
   const cv::Point2f bridge = (marks[0] + marks[1]) / 2;
   cv::line(photo, bridge, bridge + cv::Point2f(0, 8 * std::sqrt(age)), 40, 14, cv::LINE_AA);
-  for (int y = 24; y < 64; y += 12)
+  for (int y = 24; y < 64; y += 12) {
     cv::line(photo, {55, y}, {169, y}, 160 - 2 * age, 4, cv::LINE_AA);
+  }
 
   cv::resize(photo, photo, {side, side}, 0, 0, cv::INTER_AREA);
   cv::RNG noise(1 + 1000 * person + take);

@@ -62,8 +62,9 @@ TEST(Kernels, GaborEqualsFilter2D) {
   cv::RNG random(3);
   for (const int side : {5, 11, 35}) {
     Matrix filters;
-    for (int i = 0; i < 8; ++i)
+    for (int i = 0; i < 8; ++i) {
       filters.push_back(gabor_filter(side, side / 5.0F, side / 2.0F, 0.4F * i, 0.5F));
+    }
     const cv::Mat grey = any_picture(random);
     const cv::Rect area(3, 2, grey.cols - 3, grey.rows - 5);
     const auto ours = FilterBank(filters).apply({grey, 20}, area);
@@ -75,8 +76,9 @@ TEST(Kernels, GaborEqualsFilter2D) {
 /// A smooth function of six inputs, of about the size that ages have.
 Matrix targets_for(const Matrix& inputs) {
   Matrix targets(inputs.rows, 1);
-  for (int y = 0; y < inputs.rows; ++y)
+  for (int y = 0; y < inputs.rows; ++y) {
     targets(y) = 40 + 20 * std::sin(2 * inputs(y, 0)) + 15 * inputs(y, 1);
+  }
   return targets;
 }
 
@@ -87,8 +89,9 @@ TEST(Kernels, PredictionEqualsSvmPredict) {
                               solution.biases);
   const Matrix inputs = normal_matrix(20, 37, 0.16, 3);
   const std::vector<float> expected = plain::predict(centres, 0.7F, solution, inputs);
-  for (int y = 0; y < inputs.rows; ++y)
+  for (int y = 0; y < inputs.rows; ++y) {
     EXPECT_NEAR(machine.evaluate(inputs[y])[0], expected[y], 1e-3);
+  }
 }
 
 TEST(Solvers, ClassifiersEqualLibsvmOnItsOwnKernels) {

@@ -1,6 +1,6 @@
 learn_tests = executable('learn-test',
-  'command_test.cpp', 'drawn_faces.cpp', 'gallery_test.cpp', 'kernel_test.cpp', 'labels_test.cpp',
-  'recipe_test.cpp', 'sight_test.cpp', 'video_test.cpp',
+  'command_test.cpp', 'drawn_faces.cpp', 'focus_test.cpp', 'gallery_test.cpp', 'haar_test.cpp',
+  'kernel_test.cpp', 'labels_test.cpp', 'recipe_test.cpp', 'video_test.cpp',
   dependencies: [support_dep, opencv['objdetect']],
   kwargs: test_options)
 test('learn', learn_tests, env: build_env, depends: [agelens, plugin], timeout: 600)

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <numeric>
 #include <opencv2/core.hpp>
 #include <set>
 
@@ -9,7 +8,7 @@
 #include "estimate/estimator.hpp"
 #include "learn/fit/fit_calibration.hpp"
 #include "learn/fit/refit.hpp"
-#include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 #include "learn/measure/evaluate.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
@@ -247,7 +246,7 @@ TEST(ShippedModels, BeatGuessingOnRealFaces) {
   if (!exists(path)) GTEST_SKIP() << "needs " << path;
   for (const char* name : {"mlbp-gabor-svr", "bsif-lbp", "ordinal-elm"}) {
     Labels labels = read_labels(path);
-    labels.rows = items_at(labels.rows, shuffled(static_cast<int>(labels.rows.size()), 60));
+    labels.rows = sample_of(labels.rows, 60);
     const Errors errors = errors_of(test_model(name, labels, {}, kSharp));
     EXPECT_LT(errors.mae, 11) << name;
     EXPECT_GT(errors.coverage, 0.75) << name;
@@ -286,8 +285,7 @@ TEST_P(Refitting, TeachesTheNetworkASitesFaces) {
   if (!exists(testing::source_dir() / "models" / (name + ".agm"))) GTEST_SKIP() << "not shipped";
   const auto faces = drawn_faces(80);
   const auto fresh = drawn_faces(20, 100);
-  std::vector<int> all(faces.size());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<int> all = indices(faces.size());
   const Refitter refitter(Refitter::load(name), faces);
   const auto refitted = AgeModel::from(ModelFile::from_bytes(refitter.fit(all).model_bytes));
   EXPECT_LT(mean_error(*refitted->estimator(), fresh),
@@ -314,7 +312,7 @@ TEST_P(Refitting, OnAdultsAloneStillHoldsMinors) {
         minors, [&](const auto& face) { return read(*estimator, face).low() >= kAdultAge; });
   };
   const Refitter refitter(Refitter::load(GetParam()), adults);
-  const std::string bytes = refitter.fit(shuffled(static_cast<int>(adults.size()))).model_bytes;
+  const std::string bytes = refitter.fit(shuffled(adults.size())).model_bytes;
   EXPECT_LE(passed_as_adults(*AgeModel::from(ModelFile::from_bytes(bytes))),
             passed_as_adults(*AgeModel::load(GetParam())) + 6);
 }

@@ -45,8 +45,9 @@ std::vector<nlohmann::json> faces_through(const std::string& clip, const std::st
   EXPECT_EQ(played.status, 0) << played.err;
   std::vector<nlohmann::json> frames;
   std::istringstream lines(read_file(scratch / "frames.jsonl"));
-  for (std::string line; std::getline(lines, line);)
+  for (std::string line; std::getline(lines, line);) {
     frames.push_back(nlohmann::json::parse(line)["faces"]);
+  }
   EXPECT_GE(frames.size(), kFrames);
   frames.resize(kFrames);
   return frames;

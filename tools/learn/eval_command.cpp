@@ -67,7 +67,7 @@ Run run_recipe(const EvalOptions& options, std::span<const float> sigmas) {
     run.edges = recipe->predictor.edges;
     run.outcomes = cross_validate(*recipe, faces, fold_of, sigmas, watcher);
   } else {
-    run.outcomes = Refitter(network, faces, watcher).cross_validate(fold_of, sigmas, watcher);
+    run.outcomes = cross_validate(network, faces, fold_of, sigmas, watcher);
   }
   return run;
 }
@@ -76,7 +76,7 @@ Run run_recipe(const EvalOptions& options, std::span<const float> sigmas) {
 
 int run_eval(const EvalOptions& options) {
   if (!options.plots.empty()) std::filesystem::create_directories(options.plots);
-  const auto sigmas = options.blur_sweep ? std::vector<float>{0, 1, 2, 3, 4, 5} : std::vector{0.0F};
+  const std::span sigmas(kSweep.begin(), options.blur_sweep ? kSweep.size() : 1);
   const Run run = options.recipe.empty() ? run_model(options, sigmas) : run_recipe(options, sigmas);
   if (run.outcomes.empty()) throw Error("no face was found to measure on");
   Summary summary = Summary::of(run.outcomes, run.edges);

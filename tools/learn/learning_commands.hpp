@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -55,6 +56,10 @@ struct PapersOptions {
   std::filesystem::path orl;
   std::vector<std::string> only;
   std::string rebuild;  ///< A folder for the models, in place of the tables.
+
+  [[nodiscard]] bool wants(const std::string& name) const {
+    return only.empty() || std::ranges::count(only, name) > 0;
+  }
 };
 
 int run_papers(const PapersOptions& options);

@@ -5,7 +5,7 @@
 #include "common/table.hpp"
 #include "learn/fit/refit.hpp"
 #include "learn/fit/train.hpp"
-#include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 #include "photos.hpp"
 
 namespace agelens {
@@ -16,7 +16,7 @@ int refit_network(const TrainOptions& options) {
   int status = kDone;
   const auto faces = load_photos(options.photos, Needed::kAge, status);
   const Refitter refitter(network, faces, progress_watcher());
-  const Refitter::Refit refit = refitter.fit(shuffled(static_cast<int>(faces.size())));
+  const Refitter::Refit refit = refitter.fit(shuffled(faces.size()));
   write_atomically(options.output, refit.model_bytes);
   fmt::print("{}: refitted on {} faces\nError on people held out: {:.2f} years, from {:.2f}\n",
              printable(options.output), faces.size(), refit.error_after, refit.error_before);

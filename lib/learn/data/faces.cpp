@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "detect/still_detector.hpp"
 #include "learn/data/saved_text.hpp"
+#include "learn/parallel.hpp"
 #include "photo/read_photo.hpp"
 
 namespace agelens {
@@ -30,8 +31,9 @@ Shape read_points(const fs::path& photo) {
   text.ignore(1 << 16, '{');
   Shape shape;
   bool sound = true;
-  for (cv::Point2f& point : shape)
+  for (cv::Point2f& point : shape) {
     sound &= text >> point.x >> point.y && cv::norm(point) < kMaxSide;
+  }
   char last = 0;
   if (!sound || !(text >> last) || last != '}') {
     throw Error(path.string() + ": not FG-NET's 68 points");

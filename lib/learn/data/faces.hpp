@@ -3,7 +3,7 @@
 #include <span>
 
 #include "learn/data/labels.hpp"
-#include "learn/parallel.hpp"
+#include "learn/watcher.hpp"
 #include "recipe/face_view.hpp"
 
 namespace agelens {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "learn/data/saved_text.hpp"
-#include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 
 namespace agelens {
 
@@ -34,7 +34,7 @@ std::vector<int> deal_folds(std::span<const int> people, int folds, uint64_t see
   std::vector<int> fold_of(people.size());
   std::set<std::pair<size_t, int>> sizes;  // Each person joins the smallest fold.
   for (int fold = 0; fold < folds; ++fold) sizes.emplace(0, fold);
-  for (const int person : shuffled(static_cast<int>(faces_of.size()), INT_MAX, seed)) {
+  for (const int person : shuffled(faces_of.size(), INT_MAX, seed)) {
     const auto [size, fold] = sizes.extract(sizes.begin()).value();
     for (const int face : faces_of[person]) fold_of[face] = fold;
     sizes.emplace(size + faces_of[person].size(), fold);
@@ -51,7 +51,7 @@ std::vector<int> folds_for(Protocol protocol, std::span<const LabelledFace> face
     }
     return units;
   }
-  if (protocol == Protocol::kRandomFolds) std::iota(units.begin(), units.end(), 0);
+  if (protocol == Protocol::kRandomFolds) units = indices(faces.size());
   if (const int count = units.empty() ? 0 : std::ranges::max(units) + 1; count < folds) {
     throw Error(fmt::format("{} folds need as many {}, and there are {}", folds,
                             protocol == Protocol::kRandomFolds ? "faces" : "people", count));

@@ -4,6 +4,8 @@
 #include <opencv2/core.hpp>
 
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
+#include "learn/parallel.hpp"
 
 namespace agelens {
 
@@ -75,7 +77,7 @@ void FeatureTable::compact() {
   constexpr int kMostRows = 4000;
   const int count = static_cast<int>(kept_.size());
   if (count > std::min(kMostRows, describer_.size())) return;
-  const std::vector<int> rows = prepare(shuffled(static_cast<int>(faces_.size())), views_);
+  const std::vector<int> rows = prepare(shuffled(faces_.size()), views_);
   Matrix all = features(rows);
   subtract_row(all, column_means(all));
   std::vector<cv::Mat> parts;

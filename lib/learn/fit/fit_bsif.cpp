@@ -39,8 +39,9 @@ Matrix fit_bsif(std::span<const cv::Mat> pictures, int side) {
   Matrix patches(kPatches, side * side);
   for (int i = 0; i < kPatches; ++i) {
     const cv::Mat& picture = pictures[i % pictures.size()];
-    if (std::min(picture.cols, picture.rows) < side)
+    if (std::min(picture.cols, picture.rows) < side) {
       throw Error("a picture is smaller than a filter");
+    }
     const cv::Mat patch = picture({random.uniform(0, picture.cols - side + 1),
                                    random.uniform(0, picture.rows - side + 1), side, side});
     patch.convertTo(Matrix(side, side, patches[i]), CV_32F, 1, -cv::mean(patch)[0]);

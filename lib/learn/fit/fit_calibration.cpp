@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <utility>
 #include <vector>
+
+#include "learn/maths/sampling.hpp"
 
 namespace agelens {
 namespace {
@@ -38,8 +39,9 @@ std::vector<float> ages_around(float knot, std::span<const float> answers,
   const double slope = std::clamp(together / spread, 0.0, 2.0);
   std::vector<float> moved;
   moved.reserve(near.size());
-  for (const cv::Point2d& point : near)
+  for (const cv::Point2d& point : near) {
     moved.push_back(static_cast<float>(point.y - slope * point.x));
+  }
   std::ranges::sort(moved);
   return moved;
 }
@@ -59,8 +61,7 @@ struct Ceiling {
 /// Quantile regression on the minors; or, if they are few, on the youngest tenth, whose line then
 /// stands for the children that the predictor has never seen.
 Ceiling fit_ceiling(std::span<const float> answers, std::span<const float> ages) {
-  std::vector<int> young(ages.size());
-  std::iota(young.begin(), young.end(), 0);
+  std::vector<int> young = indices(ages.size());
   std::ranges::stable_sort(young, {}, [&](int i) { return ages[i]; });
   const size_t minors = std::ranges::count_if(ages, [](float age) { return age < kAdultAge; });
   young.resize(std::max({minors, ages.size() / 10, std::min(ages.size(), kFewestYoung)}));
@@ -103,16 +104,6 @@ Calibration reaching_the_young(const Calibration& usual, const Ceiling& ceiling)
 }
 
 }  // namespace
-
-float quantile_of(std::span<const float> sorted, float level) {
-  const auto count = static_cast<float>(sorted.size());
-  const float place = level * (count + 1) - 1;
-  const float width = sorted.back() - sorted.front();
-  if (place <= 0) return sorted.front() + place * width;
-  if (place >= count - 1) return sorted.back() + (place - count + 1) * width;
-  const auto below = static_cast<size_t>(place);
-  return std::lerp(sorted[below], sorted[below + 1], place - static_cast<float>(below));
-}
 
 Calibration fit_calibration(std::span<const float> answers, std::span<const float> ages,
                             bool classes) {

@@ -17,8 +17,4 @@ inline constexpr size_t kFewestYoung = 20;
 Calibration fit_calibration(std::span<const float> answers, std::span<const float> ages,
                             bool classes);
 
-/// The value below which a further sample falls with that probability. Past the ends of a small
-/// sample it extrapolates.
-float quantile_of(std::span<const float> sorted, float level);
-
 }  // namespace agelens

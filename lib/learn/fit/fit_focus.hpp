@@ -9,7 +9,8 @@
 namespace agelens {
 
 /// The main paper blurs each photo with sigma 0 to 5.
-inline constexpr int kSigmas = 6;
+inline constexpr std::array<float, 6> kSweep = {0, 1, 2, 3, 4, 5};
+inline constexpr int kSigmas = kSweep.size();
 /// Its three degrees, in BlurGroup's order: blurred, slightly blurred, focused.
 inline constexpr int kDegrees = 3;
 

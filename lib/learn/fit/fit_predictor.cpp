@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "learn/maths/algebra.hpp"
 #include "learn/maths/kernel_solvers.hpp"
+#include "learn/maths/sampling.hpp"
 
 namespace agelens {
 namespace {
@@ -82,7 +83,7 @@ PredictorPlan ordinal_elm(const Settings& settings) {
 /// Up to `most` random rows. Half are of the groups' ages and half of others, as far as each kind
 /// lasts, so that a large set does not crowd out its few children.
 std::vector<int> rows_to_learn(Ages ages, const std::vector<float>& edges, int most) {
-  std::vector<int> rows = shuffled(static_cast<int>(ages.size()));
+  std::vector<int> rows = shuffled(ages.size());
   if (std::ssize(rows) <= most) return rows;
   const auto others = std::stable_partition(rows.begin(), rows.end(), [&](int row) {
     return ages[row] >= edges.front() && ages[row] < edges.back();

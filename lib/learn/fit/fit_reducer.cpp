@@ -74,8 +74,9 @@ Reducer fit_reducer(const ReductionPlan& plan, std::span<const cv::Range> blocks
     const float variance = scale_block(plan.scale, spread, blocks[i], reducer.gain[0]);
     reducer.gain.colRange(blocks[i]) *= std::sqrt(plan.blocks[i].weight / weights / variance);
   }
-  for (int y = 0; y < features.rows; ++y)
+  for (int y = 0; y < features.rows; ++y) {
     cv::multiply(features.row(y), reducer.gain, features.row(y));
+  }
 
   const auto project = [&](cv::Range columns, int count, float share) {
     Reducer::Projection& projection = reducer.projections.emplace_back();

@@ -6,6 +6,7 @@
 #include "align/five_point.hpp"
 #include "learn/degrade.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/parallel.hpp"
 
 namespace agelens {
 namespace {
@@ -72,8 +73,9 @@ ShapeModel fit_shape_model(std::span<const LabelledFace> faces) {
   ShapeModel model;
   for (int i = 0; i < std::ssize(faces); ++i) {
     const Shape shape = draw(faces[i], i).shape;
-    for (int k = 0; k < kShapePoints; ++k)
+    for (int k = 0; k < kShapePoints; ++k) {
       model.mean[k] += shape[k] / static_cast<float>(faces.size());
+    }
   }
   lay_texture(model);
 

@@ -32,7 +32,7 @@ TrainingPlan training_plan(const Settings& recipe, const BlurPlan& blur) {
                     settings.whole("checked", 800, 1, static_cast<int>(kMaxLabelRows))};
   const bool mirror = settings.flag("mirror", true);
   const std::vector<float> usual =
-      blur.aware ? std::vector<float>{0, 1, 2, 3, 4, 5} : std::vector<float>(mirror ? 2 : 1);
+      blur.aware ? std::vector(kSweep.begin(), kSweep.end()) : std::vector<float>(mirror ? 2 : 1);
   for (const float sigma : settings.numbers("sigmas", usual, 0, 16)) {
     plan.views.push_back({sigma, mirror && plan.views.size() % 2 == 1});
   }

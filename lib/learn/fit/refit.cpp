@@ -12,8 +12,8 @@
 #include "learn/calibrate.hpp"
 #include "learn/data/folds.hpp"
 #include "learn/fit/fit_calibration.hpp"
-#include "learn/fit/fit_focus.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 
@@ -99,8 +99,9 @@ std::vector<Change> descend(const Matrix& inputs, const Matrix& logits,
 ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2> widen) {
   nn::Network network = nn::Network::from(file);
   nn::Layer& last = network.layers.back();
-  for (cv::Mat* shared : {&last.weights, &last.weight_scales, &last.biases})
+  for (cv::Mat* shared : {&last.weights, &last.weight_scales, &last.biases}) {
     *shared = shared->clone();
+  }
   for (int age = 0; age < kAges && cv::countNonZero(change.weights) > 0; ++age) {
     auto& scale = last.weight_scales.at<float>(age);
     Matrix row;
@@ -177,10 +178,9 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
   std::array<float, kStops.size()> errors{};
   std::vector<float> ages;
   for (int fold = 0; fold < kFolds; ++fold) {
-    const Split split(fold_of, fold, faces);
-    const std::vector<int>& held = split.held;
+    const auto [learnt, held] = Split(fold_of, fold, faces);
     for (const int face : held) ages.push_back(faces_[face].label.age);
-    const std::vector<Change> changes = changes_from(split.learnt);
+    const std::vector<Change> changes = changes_from(learnt);
     const std::vector<int> rows = both_looks(held);
     for (size_t stop = 0; stop < kStops.size(); ++stop) {
       const Matrix given =
@@ -202,30 +202,6 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
   }
   return {with_change(*base_, changes_from(faces)[best], widen).to_bytes(), errors[0],
           errors[best]};
-}
-
-std::vector<Outcome> Refitter::cross_validate(std::span<const int> fold_of,
-                                              std::span<const float> sigmas,
-                                              const Watcher& watcher) const {
-  std::vector<Outcome> outcomes;
-  const int folds = fold_of.empty() ? 0 : std::ranges::max(fold_of) + 1;
-  watcher.begin("Folds", folds);
-  for (int fold = 0; fold < folds; ++fold) {
-    const Split split(fold_of, fold);
-    const std::vector<int>& held = split.held;
-    const auto estimator =
-        AgeModel::from(ModelFile::from_bytes(fit(split.learnt).model_bytes))->estimator();
-    for (const int i : held) {
-      const LabelledFace& face = faces_[i];
-      for (const float sigma : sigmas) {
-        const cv::Mat photo = blurred_photo(face.photo, face.found.landmarks, sigma);
-        const AgeReading reading = estimator->read(Luma::of(photo), face.found, Effort::kStill);
-        outcomes.push_back({i, face.label.age, sigma, reading, reading.years()});
-      }
-    }
-    watcher.step();
-  }
-  return outcomes;
 }
 
 }  // namespace agelens

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "learn/data/faces.hpp"
-#include "learn/measure/metrics.hpp"
 #include "recipe/stored.hpp"
 
 namespace agelens {
@@ -28,11 +27,6 @@ class Refitter {
 
   /// Cross-validation decides how far the layer moves, if at all. Throws Error on too few faces.
   [[nodiscard]] Refit fit(std::span<const int> faces) const;
-
-  /// As cross_validate() does for a recipe.
-  [[nodiscard]] std::vector<Outcome> cross_validate(std::span<const int> fold_of,
-                                                    std::span<const float> sigmas,
-                                                    const Watcher& watcher = {}) const;
 
  private:
   std::shared_ptr<const ModelFile> base_;

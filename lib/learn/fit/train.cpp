@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "base/error.hpp"
 #include "learn/data/folds.hpp"
 #include "learn/fit/fit_calibration.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
+#include "learn/parallel.hpp"
 
 namespace agelens {
 namespace {
@@ -46,55 +47,67 @@ struct Trial {
   Examples held;
 };
 
+struct Fold {
+  Rows learnt;
+  Rows held;
+};
+
+/// Fits one recipe, once.
 class Trainer {
  public:
-  Trainer(const Recipe& recipe, FeatureTable& table) : recipe_(recipe), table_(table) {}
+  Trainer(const Recipe& recipe, FeatureTable& table, const Watcher& watcher)
+      : recipe_(recipe), table_(table), watcher_(watcher), panel_{recipe.blur} {}
 
-  Trained run(std::span<const int> faces, const Watcher& watcher) {
-    Trained trained{{recipe_.blur}};
-    panel_ = &trained.panel;
-    const Rows rows = table_.prepare(faces, recipe_.training.views, watcher);
-    const auto folds = hold_out(faces);
-    const bool once =
-        std::ssize(faces) >= kPlentyOfFaces && 8 * folds[0].second.size() < rows.size();
+  Trained run(std::span<const int> faces) {
+    const Rows rows = table_.prepare(faces, recipe_.training.views, watcher_);
+    const std::vector<Fold> folds = hold_out(faces);
+    const bool once = std::ssize(faces) >= kPlentyOfFaces && 8 * folds[0].held.size() < rows.size();
     if (recipe_.blur.aware) {
-      const Rows few = items_at(faces, shuffled(static_cast<int>(faces.size()), kFocusFaces));
-      panel_->focus = fit_focus(table_.sweeps(few)).model;
+      panel_.focus = fit_focus(table_.sweeps(sample_of(faces, kFocusFaces))).model;
     }
-    watcher.begin("Fitting", recipe_.blur.experts() * (2 * folds.size() + (once ? 1 : 2)));
-    std::map<int, std::array<float, 3>> answers;  // For each held-out row, from each expert.
+    watcher_.begin("Fitting", recipe_.blur.experts() * (2 * folds.size() + (once ? 1 : 2)));
     for (int expert = 0; expert < recipe_.blur.experts(); ++expert) {
-      std::vector<Trial> trials;
-      for (const auto& [learnt, held] : folds) {
-        const Rows own = rows_for(expert, learnt);
-        const Reducer reducer = fit_reducer_on(own);
-        const Rows asked = rows_for(expert, held);
-        trials.push_back({reducer, reduced(reducer, own), asked, reduced(reducer, asked)});
-        watcher.step();
-      }
-      const Tuning tuning = trained.tunings.emplace_back(search(trials));
-      watcher.step();
-      for (const Trial& trial : trials) {
-        const Predictor predictor = fit(trial.learnt, tuning);
-        if (once && &trial == trials.data()) panel_->experts.push_back({trial.reducer, predictor});
-        const std::vector<float> given = answer(predictor, trial.held);
-        for (size_t i = 0; i < given.size(); ++i) answers[trial.held_rows[i]][expert] = given[i];
-        watcher.step();
-      }
-      if (once) continue;
-      trials.clear();
-      const Rows own = rows_for(expert, rows);
-      const Reducer reducer = fit_reducer_on(own);
-      panel_->experts.push_back({reducer, fit(reduced(reducer, own), tuning)});
-      watcher.step();
+      const Expert of_first_fold = tune(expert, folds);
+      panel_.experts.push_back(once ? of_first_fold : fit_expert(expert, rows));
     }
-    trained.checked_error = calibrate(answers);
-    return trained;
+    const float error = calibrate();
+    return {panel_, tunings_, error};
   }
 
  private:
-  /// The rows to learn from and the rows held out, in each fold that is needed.
-  std::vector<std::pair<Rows, Rows>> hold_out(std::span<const int> faces) {
+  /// Chooses the expert's tuning, and notes its answers for the rows held out. Returns it as it was
+  /// fitted in the first fold.
+  Expert tune(int expert, const std::vector<Fold>& folds) {
+    std::vector<Trial> trials;
+    for (const Fold& fold : folds) {
+      const Rows own = rows_for(expert, fold.learnt);
+      const Reducer reducer = fit_reducer_on(own);
+      const Rows asked = rows_for(expert, fold.held);
+      trials.push_back({reducer, reduced(reducer, own), asked, reduced(reducer, asked)});
+      watcher_.step();
+    }
+    tunings_.push_back(search(trials));
+    watcher_.step();
+    std::vector<Predictor> predictors;
+    for (const Trial& trial : trials) {
+      predictors.push_back(fit(trial.learnt, tunings_[expert]));
+      const std::vector<float> given = answer(predictors.back(), trial.held);
+      for (size_t i = 0; i < given.size(); ++i) answers_[trial.held_rows[i]][expert] = given[i];
+      watcher_.step();
+    }
+    return {trials.front().reducer, predictors.front()};
+  }
+
+  [[nodiscard]] Expert fit_expert(int expert, const Rows& rows) const {
+    const Rows own = rows_for(expert, rows);
+    const Reducer reducer = fit_reducer_on(own);
+    const Predictor predictor = fit(reduced(reducer, own), tunings_[expert]);
+    watcher_.step();
+    return {reducer, predictor};
+  }
+
+  /// As many folds as are needed.
+  std::vector<Fold> hold_out(std::span<const int> faces) {
     const std::vector<int> people = items_at(number_people(table_.faces()), faces);
     const int different = static_cast<int>(std::set(people.begin(), people.end()).size());
     if (std::ssize(faces) < kFewestFaces || different < 3) {
@@ -106,13 +119,12 @@ class Trainer {
     const int finer = size < kPlentyOfFaces ? 0 : std::min(20, size / recipe_.training.checked - 1);
     const int count = std::min(std::max(recipe_.training.folds, finer), different);
     const std::vector<int> fold_of = deal_folds(people, count);
-    std::vector<std::pair<Rows, Rows>> folds;
+    std::vector<Fold> folds;
     for (int fold = 0, checked = 0; fold < count && checked < recipe_.training.checked; ++fold) {
       const Split split(fold_of, fold, faces);
-      const std::vector<int>& held = split.held;
-      checked += static_cast<int>(held.size());
-      folds.emplace_back(table_.prepare(split.learnt, recipe_.training.views),
-                         table_.prepare(held, recipe_.training.views));
+      checked += static_cast<int>(split.held.size());
+      folds.push_back({table_.prepare(split.learnt, recipe_.training.views),
+                       table_.prepare(split.held, recipe_.training.views)});
     }
     return folds;
   }
@@ -121,12 +133,12 @@ class Trainer {
   /// the expert, so that photos that are all soft or all sharp still train every expert.
   template <class Fits>
   [[nodiscard]] Rows topped_up(int expert, const Rows& rows, const Fits& fits) const {
-    const auto& limits = panel_->focus.thresholds;
+    const auto& limits = panel_.focus.thresholds;
     const float ideal = std::array{0.0F, (limits[1] + limits[2]) / 2, 100.0F}[expert];
     const auto distance = [&](int row) {
-      return fits(panel_->experts_for(table_.power(row)))
+      return fits(panel_.experts_for(table_.power(row)))
                  ? -1
-                 : std::abs(panel_->focus.judge(table_.power(row)).score - ideal);
+                 : std::abs(panel_.focus.judge(table_.power(row)).score - ideal);
     };
     Rows chosen = rows;
     std::ranges::stable_sort(chosen, {}, distance);
@@ -143,8 +155,7 @@ class Trainer {
 
   [[nodiscard]] Reducer fit_reducer_on(const Rows& rows) const {
     const int most = std::min(kComponentRows, kComponentValues / table_.blocks().back().end);
-    const Rows few = items_at(rows, shuffled(static_cast<int>(rows.size()), most));
-    return fit_reducer(recipe_.reduction, table_.blocks(), table_.features(few));
+    return fit_reducer(recipe_.reduction, table_.blocks(), table_.features(sample_of(rows, most)));
   }
 
   [[nodiscard]] Examples reduced(const Reducer& reducer, std::span<const int> rows) const {
@@ -215,13 +226,13 @@ class Trainer {
   }
 
   /// Returns the mean error of the calibrated readings.
-  float calibrate(const std::map<int, std::array<float, 3>>& answers) {
+  float calibrate() {
     const auto fused = [&](int row) {
-      const auto [softer, sharper] = panel_->experts_for(table_.power(row));
-      return fuse(recipe_.blur.fusion, {answers.at(row)[softer], answers.at(row)[sharper]});
+      const auto [softer, sharper] = panel_.experts_for(table_.power(row));
+      return fuse(recipe_.blur.fusion, {answers_.at(row)[softer], answers_.at(row)[sharper]});
     };
     Rows held;
-    for (const auto& entry : answers) held.push_back(entry.first);
+    for (const auto& entry : answers_) held.push_back(entry.first);
     for (int expert = 0; expert < recipe_.blur.experts(); ++expert) {
       std::vector<float> given;
       std::vector<float> ages;
@@ -230,32 +241,33 @@ class Trainer {
         given.push_back(fused(row));
         ages.push_back(table_.age(row));
       }
-      panel_->calibrations.push_back(fit_calibration(given, ages, panel_->classifies()));
+      panel_.calibrations.push_back(fit_calibration(given, ages, panel_.classifies()));
     }
     double error = 0;
     for (const int row : held) {
-      error += std::abs(panel_->read(fused(row), table_.power(row)).years() - table_.age(row));
+      error += std::abs(panel_.read(fused(row), table_.power(row)).years() - table_.age(row));
     }
     return static_cast<float>(error / static_cast<double>(held.size()));
   }
 
   const Recipe& recipe_;
   FeatureTable& table_;
-  Panel* panel_ = nullptr;
+  const Watcher& watcher_;
+  Panel panel_;
+  std::vector<Tuning> tunings_;
+  std::map<int, std::array<float, 3>> answers_;  ///< For each held-out row, from each expert.
 };
 
 }  // namespace
 
 Trained train(const Recipe& recipe, FeatureTable& table, std::span<const int> faces,
               const Watcher& watcher) {
-  return Trainer(recipe, table).run(faces, watcher);
+  return Trainer(recipe, table, watcher).run(faces);
 }
 
 Trained train(const Recipe& recipe, std::span<const LabelledFace> faces, const Watcher& watcher) {
   FeatureTable table(recipe.describer, faces, recipe.training.views);
-  std::vector<int> all(faces.size());
-  std::iota(all.begin(), all.end(), 0);
-  return train(recipe, table, all, watcher);
+  return train(recipe, table, indices(faces.size()), watcher);
 }
 
 }  // namespace agelens

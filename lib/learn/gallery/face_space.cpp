@@ -1,12 +1,12 @@
 #include "learn/gallery/face_space.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <opencv2/core.hpp>
 
 #include "base/error.hpp"
 #include "learn/fit/fit_reducer.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 #include "model/model_file.hpp"
 
 namespace agelens {
@@ -51,8 +51,9 @@ FaceSpace FaceSpace::fit(const Matrix& features, std::span<const cv::Range> bloc
   const auto ridge = static_cast<float>(kUnseenVariance * cv::mean(scatter.diag())[0] + 1e-4);
   space.metric = inverse_of_lower(cholesky(scatter, ridge));
   space.residual_weight = 1 / std::sqrt(ridge);
-  for (int i = 0; i < features.rows; ++i)
+  for (int i = 0; i < features.rows; ++i) {
     space.signatures.push_back(space.project(features[i]).signature);
+  }
   return space;
 }
 
@@ -99,8 +100,7 @@ FaceSpace FaceSpace::from(const ModelFile& file, int features, int people) {
   space.metric = stored.get("metric", CV_32F, size, size);
   space.residual_weight = file.info.value("residual_weight", 0.0F);
   space.signatures = stored.get("classes", CV_32F, -1, size);
-  space.owners.resize(space.signatures.rows);
-  std::iota(space.owners.begin(), space.owners.end(), 0);  // With no list, each person has one.
+  space.owners = indices(space.signatures.rows);  // With no list, each person has one.
   if (stored.has("owners")) space.owners = stored.get("owners", CV_32S, space.signatures.rows, 1);
   if (std::ranges::min(space.owners) < 0 || std::ranges::max(space.owners) >= people) {
     throw Error("its signatures do not fit its people");

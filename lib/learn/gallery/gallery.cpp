@@ -7,8 +7,8 @@
 
 #include "base/error.hpp"
 #include "learn/data/folds.hpp"
-#include "learn/fit/fit_calibration.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 
@@ -59,7 +59,7 @@ std::array<float, 2> fit_thresholds(const Matrix& features, std::span<const cv::
     const auto [learnt, held] = Split(fold_of, fold);
     const FaceSpace space =
         FaceSpace::fit(rows_at(features, learnt), blocks, items_at(people, learnt), settings.plain);
-    for (const int row : items_at(held, shuffled(static_cast<int>(held.size()), kMostChecked))) {
+    for (const int row : sample_of(held, kMostChecked)) {
       const FaceSpace::Point point = space.project(features[row]);
       farthest = std::max(farthest, point.residual);
       strangers.push_back(space.nearest(point).distance);

@@ -4,7 +4,6 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-#include <numeric>
 #include <opencv2/core.hpp>
 
 #include "base/error.hpp"
@@ -162,15 +161,6 @@ Matrix rows_at(const Matrix& matrix, std::span<const int> indices) {
   Matrix chosen(static_cast<int>(indices.size()), matrix.cols);
   for (int i = 0; i < chosen.rows; ++i) std::copy_n(matrix[indices[i]], matrix.cols, chosen[i]);
   return chosen;
-}
-
-std::vector<int> shuffled(int count, int most, uint64_t seed) {
-  std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  cv::RNG random(seed * 0x9E3779B97F4A7C15);
-  for (int i = 0; i < count; ++i) std::swap(order[i], order[random.uniform(i, count)]);
-  order.resize(std::min(count, most));
-  return order;
 }
 
 }  // namespace agelens

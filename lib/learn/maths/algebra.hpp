@@ -39,15 +39,4 @@ Matrix column_means(const Matrix& rows);
 void subtract_row(Matrix& rows, const Matrix& row);
 Matrix rows_at(const Matrix& matrix, std::span<const int> indices);
 
-/// 0 to count - 1 in an order that the seed alone decides, cut off after `most`.
-std::vector<int> shuffled(int count, int most = INT_MAX, uint64_t seed = 1);
-
-template <class Items>
-auto items_at(const Items& items, std::span<const int> indices) {
-  std::vector<typename Items::value_type> chosen;
-  chosen.reserve(indices.size());
-  for (const int index : indices) chosen.push_back(items[index]);
-  return chosen;
-}
-
 }  // namespace agelens

@@ -3,11 +3,11 @@
 #include <libsvm/svm.h>
 
 #include <algorithm>
-#include <numeric>
 #include <opencv2/core.hpp>
 
 #include "base/error.hpp"
 #include "learn/maths/algebra.hpp"
+#include "learn/maths/sampling.hpp"
 
 namespace agelens {
 namespace {
@@ -91,9 +91,7 @@ SvmSolver::SvmSolver(const Matrix& kernels)
 SvmSolver::~SvmSolver() = default;
 
 Solution SvmSolver::regress(std::span<const float> targets, float cost, float margin) const {
-  std::vector<int> all(size_);
-  std::iota(all.begin(), all.end(), 0);
-  return run_libsvm(nodes_.get(), size_, all, targets,
+  return run_libsvm(nodes_.get(), size_, indices(size_), targets,
                     {.svm_type = EPSILON_SVR, .eps = 0.05 + margin / 10, .C = cost, .p = margin});
 }
 
@@ -104,8 +102,9 @@ Solution SvmSolver::classify(std::span<const float> sides, float cost, float bal
   }
   const auto all = static_cast<double>(used.size());
   const auto positive = static_cast<double>(std::ranges::count(sides, 1.0F));
-  if (positive == 0 || positive == all)
+  if (positive == 0 || positive == all) {
     return {Matrix::zeros(1, size_), {positive > 0 ? 1.0F : -1}};
+  }
   std::array labels = {1, -1};
   std::array weights = {std::pow(all / 2 / positive, double{balance}),
                         std::pow(all / 2 / (all - positive), double{balance})};

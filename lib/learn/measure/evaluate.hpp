@@ -11,6 +11,12 @@ std::vector<Outcome> cross_validate(const Recipe& recipe, std::span<const Labell
                                     std::span<const int> fold_of, std::span<const float> sigmas,
                                     const Watcher& watcher = {});
 
+/// The same for a network from Refitter::load(), which is refitted in each fold.
+std::vector<Outcome> cross_validate(const std::shared_ptr<const ModelFile>& network,
+                                    std::span<const LabelledFace> faces,
+                                    std::span<const int> fold_of, std::span<const float> sigmas,
+                                    const Watcher& watcher = {});
+
 /// Reads each photo at each sigma as `agelens estimate` would; faces are found before blurring.
 std::vector<Outcome> test_model(const std::string& model, Labels& labels, const FaceSource& source,
                                 std::span<const float> sigmas, const Watcher& watcher = {});

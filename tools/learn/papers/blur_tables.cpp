@@ -11,8 +11,6 @@
 namespace agelens::papers {
 namespace {
 
-constexpr std::array<float, kSigmas> kSweep = {0, 1, 2, 3, 4, 5};
-
 void add_errors(Table& table, const std::string& name, const std::vector<Outcome>& outcomes) {
   std::vector<std::string> cells = {name};
   for (const auto& [least, most] : {std::pair{0, 0}, {0, 1}, {2, 2}, {3, 5}, {0, 5}, {1, 5}}) {
@@ -45,9 +43,7 @@ void error_table(std::span<const LabelledFace> faces, std::span<const int> fold_
 }
 
 void group_tables(std::span<const LabelledFace> faces, size_t learnt) {
-  std::vector<FocusSweep> sweeps(faces.size());
-  parallel_for(faces.size(),
-               [&](int i) { sweeps[i] = focus_sweep(faces[i].photo, faces[i].found.landmarks); });
+  const std::vector<FocusSweep> sweeps = focus_sweeps(faces);
   const FocusFit fit = fit_focus(std::span(sweeps).first(learnt));
   std::vector<float> originals;
   for (size_t i = learnt; i < faces.size(); ++i) originals.push_back(sweeps[i][0]);

@@ -89,8 +89,9 @@ void add_rows(Table& table, const std::vector<LabelledFace>& faces, const Galler
   Tallies some{};
   for (const int first : firsts) {
     try_gallery(faces, settings, first, -1, all);
-    for (int absent = 0; absent < kRotations; ++absent)
+    for (int absent = 0; absent < kRotations; ++absent) {
       try_gallery(faces, settings, first, absent, some);
+    }
   }
   for (size_t i = 0; i < all.size(); ++i) {
     table.add({name, std::array{"group-first", "group", "all"}[i],

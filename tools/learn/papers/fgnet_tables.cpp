@@ -8,6 +8,7 @@
 #include "learn/fit/fit_shape.hpp"
 #include "learn/maths/algebra.hpp"
 #include "learn/maths/kernel_solvers.hpp"
+#include "learn/maths/sampling.hpp"
 #include "papers/papers.hpp"
 #include "photos.hpp"
 
@@ -47,7 +48,7 @@ Table lopo_table() {
 
 void time_predictors(const Recipe& recipe, std::span<const LabelledFace> faces) {
   FeatureTable features(recipe.describer, faces, {{}});
-  const auto rows = features.prepare(shuffled(static_cast<int>(faces.size())), std::array{View()});
+  const auto rows = features.prepare(shuffled(faces.size()), std::array{View()});
   const Reducer reducer = fit_reducer(recipe.reduction, features.blocks(), features.features(rows));
   const Matrix inputs = reduce_rows(reducer, features.features(rows));
   std::vector<float> ages(rows.size());

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 
 #include "agelens/commands.hpp"
 #include "base/error.hpp"
+#include "learn/parallel.hpp"
 #include "photos.hpp"
 
 namespace agelens {
@@ -20,6 +20,13 @@ std::vector<LabelledFace> load(const std::filesystem::path& labels, FaceSource::
   fmt::print(stderr, "{}: faces in {} of {} photos\n", labels.string(), faces.size(),
              read.rows.size());
   return faces;
+}
+
+std::vector<FocusSweep> focus_sweeps(std::span<const LabelledFace> faces) {
+  std::vector<FocusSweep> sweeps(faces.size());
+  parallel_for(faces.size(),
+               [&](int i) { sweeps[i] = focus_sweep(faces[i].photo, faces[i].found.landmarks); });
+  return sweeps;
 }
 
 std::string years(double value) {
@@ -54,7 +61,7 @@ int run_papers(const PapersOptions& options) {
         std::pair{"elm", &papers::elm_tables}, std::pair{"child", &papers::child_tables},
         std::pair{"eigenfaces", &papers::eigenface_tables},
         std::pair{"speed", &papers::speed_tables}}) {
-    if (options.only.empty() || std::ranges::count(options.only, name) > 0) tables(options);
+    if (options.wants(name)) tables(options);
   }
   return kDone;
 }

@@ -16,6 +16,8 @@ std::vector<LabelledFace> load(const std::filesystem::path& labels,
                                FaceSource::Kind kind = FaceSource::Kind::kDetector,
                                Needed needed = Needed::kAge);
 
+std::vector<FocusSweep> focus_sweeps(std::span<const LabelledFace> faces);
+
 /// The CPU seconds that `work` takes.
 template <class Work>
 double seconds(const Work& work) {

@@ -11,11 +11,8 @@ namespace agelens::papers {
 namespace {
 
 ModelFile focus_file(std::span<const LabelledFace> faces) {
-  std::vector<FocusSweep> sweeps(faces.size());
-  parallel_for(faces.size(),
-               [&](int i) { sweeps[i] = focus_sweep(faces[i].photo, faces[i].found.landmarks); });
   ModelFile file{"focus"};
-  fit_focus(sweeps).model.store(file);
+  fit_focus(focus_sweeps(faces)).model.store(file);
   return file;
 }
 
@@ -25,8 +22,9 @@ ModelFile bsif_file(std::span<const LabelledFace> faces) {
     if (std::min(face.photo.cols, face.photo.rows) > 100) pictures.push_back(face.photo);
   }
   ModelFile file{"bsif"};
-  for (int side = 3; side <= 17; side += 2)
+  for (int side = 3; side <= 17; side += 2) {
     file.arrays[std::to_string(side)] = fit_bsif(pictures, side);
+  }
   return file;
 }
 
@@ -34,11 +32,8 @@ ModelFile bsif_file(std::span<const LabelledFace> faces) {
 
 void rebuild_models(const PapersOptions& options) {
   const std::filesystem::path folder = options.rebuild;
-  const auto wanted = [&](const char* name) {
-    return options.only.empty() || std::ranges::count(options.only, name) > 0;
-  };
   std::vector<LabelledFace> faces = load(options.appa / "train.csv");
-  if (wanted("parts")) {
+  if (options.wants("parts")) {
     focus_file(faces).save(folder / "default.focus.agm");
     bsif_file(faces).save(folder / "default.bsif.agm");
     ModelFile shape{"shape"};
@@ -46,22 +41,23 @@ void rebuild_models(const PapersOptions& options) {
     shape.save(folder / "default.shape.agm");
   }
   const auto build = [&](const char* key, const std::string& name) {
-    if (!wanted(key)) return;
+    if (!options.wants(key)) return;
     const Recipe recipe = Recipe::load(name);
     Trained trained;
     const double took = seconds([&] { trained = train(recipe, faces, progress_watcher()); });
     write_atomically(folder / (name + ".agm"), recipe.model_bytes(trained.panel));
     fmt::print("{}: {} faces, {:.0f} s, held-out error {:.2f}", name, faces.size(), took,
                trained.checked_error);
-    for (const auto& [gamma, cost] : trained.tunings)
+    for (const auto& [gamma, cost] : trained.tunings) {
       fmt::print("; gamma {:g}, cost {:g}", gamma, cost);
+    }
     print("", "");
   };
   build("blur", "mlbp-gabor-svr");
   build("bsif", "bsif-lbp");
   build("elm", "ordinal-elm");
   build("eigenfaces", "eigenface-groups");
-  if (!wanted("child")) return;
+  if (!options.wants("child")) return;
   // APPA-REAL has too few children for the tree.
   for (LabelledFace& face : load(options.fgnet)) faces.push_back(std::move(face));
   build("child", "child-svm-tree");
