@@ -8,14 +8,26 @@
 #include "photos.hpp"
 
 namespace agelens {
+namespace {
+
+/// No one else may read the file, even while it is being written.
+void save_privately(const ModelFile& file, const std::filesystem::path& path) {
+  using std::filesystem::perms;
+  umask(S_IRWXG | S_IRWXO);
+  if (is_regular_file(path)) {  // What replaces a file takes its permissions.
+    permissions(path, perms::group_all | perms::others_all, std::filesystem::perm_options::remove);
+  }
+  file.save(path);
+}
+
+}  // namespace
 
 int run_gallery(const GalleryOptions& options) {
-  umask(S_IRWXG | S_IRWXO);  // No one else may read the file, even while it is being written.
   int status = kDone;
   const auto faces = load_photos(options.photos, Needed::kPerson, status);
   const ModelFile file =
       Gallery::enrol(faces, {.model = options.model, .strangers = options.strangers});
-  file.save(options.output);
+  save_privately(file, options.output);
   fmt::print("{}: {} people from {} photos\n", printable(options.output), file.info["names"].size(),
              faces.size());
   return status;

@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
@@ -39,9 +40,12 @@ void check_output(const std::string& output, const std::vector<std::string>& inp
   if (output.empty() || output == "-" || fs::is_directory(output, ignored)) {
     throw CLI::ValidationError("--output", "it must name a file");
   }
-  if (const fs::path folder = fs::absolute(output).parent_path();
-      !fs::is_directory(folder, ignored)) {
+  const fs::path folder = fs::absolute(output).parent_path();
+  if (!fs::is_directory(folder, ignored)) {
     throw CLI::ValidationError("--output", "there is no folder " + folder.string());
+  }
+  if (access(folder.c_str(), W_OK) != 0) {
+    throw CLI::ValidationError("--output", "you may not write in " + folder.string());
   }
   std::string start(8, '\0');
   if (fs::is_regular_file(output, ignored) && fs::file_size(output, ignored) > 0 &&
