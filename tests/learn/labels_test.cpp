@@ -56,7 +56,7 @@ TEST_F(LabelFiles, EverySpellingGivesTheCleanFilesResult) {
            utf16(u"\uFEFFfile\tage\tperson\r\nphotos/Ann.JPG\t34,5\ta\r\n"
                  u"photos/José.jpg\t7\tb\r\n"),
            "Caf\xE9\nfile;age;person;note\nphotos/Ann.JPG;34,5;a;\x80\nphotos/Jos\xE9.jpg;7;b\n",
-           "file,age,person\nphotos/Ann.JPG,34.5,a\nphotos/JOSE\u0301.jpg,7,b\n"}) {
+           "file,age,person\nphotos/Ann.JPG,34.5 \u00A0,a\nphotos/JOSE\u0301.jpg,7,b\n"}) {
     SCOPED_TRACE(bytes);
     const Labels labels = read(bytes);
     ASSERT_EQ(labels.rows.size(), 2U);

@@ -98,12 +98,22 @@ float parse_age(const std::string& written) {
   return age;
 }
 
+/// Cells pasted from a web page bring no-break spaces along.
+std::string trimmed(std::string_view text) {
+  for (size_t before = 0; text.size() != before;) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\u00A0"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return std::string(text);
+}
+
 void add_row(const CsvRow& row, const Header& header, Needed needed, PathFinder& paths,
              const std::string& place, Labels& labels) {
   const auto field = [&](size_t column) {
-    std::string text(column < row.fields.size() ? csv_text(row.fields[column]) : "");
-    text.erase(text.find_last_not_of(" \t") + 1);
-    return text.erase(0, text.find_first_not_of(" \t"));
+    return column < row.fields.size() ? trimmed(csv_text(row.fields[column])) : "";
   };
   size_t used = row.fields.size();
   while (used > 0 && field(used - 1).empty()) --used;
