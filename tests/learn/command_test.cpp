@@ -75,10 +75,27 @@ TEST_F(Commands, WrongUsageLosesNothing) {
   EXPECT_FALSE(std::filesystem::exists(model_));
 }
 
+TEST_F(Commands, OnlyItsOwnerMayReadAGallery) {
+  using std::filesystem::perms;
+  for (const char* file : {"new", "in place of one that all may read"}) {
+    ASSERT_EQ(run({"agelens", "gallery", labels_, "--cropped", "-o", model_}).status, 0);
+    EXPECT_EQ(std::filesystem::status(model_).permissions(), perms::owner_read | perms::owner_write)
+        << file;
+    std::filesystem::permissions(model_, perms::others_read, std::filesystem::perm_options::add);
+  }
+}
+
+TEST_F(Commands, EvalCountsTheOldestInTheLastEigenfaceGroup) {
+  const std::string old = save_faces(drawn_faces(4, 0, 70, 95), scratch_ / "old");
+  const Outcome measured =
+      run({"agelens", "eval", old, "--cropped", "--model", "eigenface-groups", "--json"});
+  const auto groups = nlohmann::json::parse(measured.out)["group_confusion"]["rows"];
+  EXPECT_EQ(groups.size(), 11U);
+  EXPECT_EQ(groups.back(), "60+");
+}
+
 TEST_F(Commands, RecogniseNamesOnlyThePeopleEnrolled) {
   ASSERT_EQ(run({"agelens", "gallery", labels_, "--cropped", "-o", model_}).status, 0);
-  using std::filesystem::perms;
-  EXPECT_EQ(std::filesystem::status(model_).permissions(), perms::owner_read | perms::owner_write);
   save_faces({drawn_face(2, 0, 1), drawn_face(30, 100, 1)}, scratch_ / "later");
   const Outcome seen =
       run({"agelens", "recognise", model_, scratch_ / "later/p0-1.jpg", scratch_ / "absent.jpg",

@@ -22,37 +22,43 @@ constexpr const char* kInk = "#2b6cb0";
 /// An SVG picture with a title above its plot, and the names of its columns below.
 class Page {
  public:
-  Page(const std::string& title, const std::string& across, const std::vector<std::string>& columns)
-      : svg_(document_.append_child("svg")) {
-    set(svg_, {{"xmlns", "http://www.w3.org/2000/svg"},
-               {"width", "640"},
-               {"height", "410"},
-               {"font-family", "sans-serif"},
-               {"font-size", "12"}});
+  Page(const std::string& title, const std::string& across,
+       const std::vector<std::string>& columns) {
+    set(document_.append_child("svg"), {{"xmlns", "http://www.w3.org/2000/svg"},
+                                        {"width", "640"},
+                                        {"height", "410"},
+                                        {"font-family", "sans-serif"},
+                                        {"font-size", "12"}});
     box(0, 0, 640, 410, "#fff");
     text(320, 24, title);
+    caption(0, columns);
+    text(kLeft + kWidth / 2, kTop + kHeight + 52, across);
+  }
+
+  /// Words for each column, on the first or second line under the plot.
+  void caption(int line, const std::vector<std::string>& columns) {
     const double step = kWidth / static_cast<double>(columns.size());
     for (size_t i = 0; i < columns.size(); ++i) {
-      text(kLeft + (static_cast<double>(i) + 0.5) * step, kTop + kHeight + 18, columns[i]);
+      text(kLeft + (static_cast<double>(i) + 0.5) * step, kTop + kHeight + 18 + 15 * line,
+           columns[i]);
     }
-    text(kLeft + kWidth / 2, kTop + kHeight + 42, across);
   }
 
   void text(double x, double y, const std::string& words, const char* anchor = "middle",
             const char* colour = "#222") {
-    const pugi::xml_node node = svg_.append_child("text");
+    const pugi::xml_node node = document_.first_child().append_child("text");
     set(node, {{"x", number(x)}, {"y", number(y)}, {"text-anchor", anchor}, {"fill", colour}});
     node.text() = words.c_str();
   }
 
   void box(double x, double y, double width, double height, const char* colour,
            double opacity = 1) {
-    set(svg_.append_child("rect"), {{"x", number(x)},
-                                    {"y", number(y)},
-                                    {"width", number(width)},
-                                    {"height", number(height)},
-                                    {"fill", colour},
-                                    {"opacity", number(opacity)}});
+    set(document_.first_child().append_child("rect"), {{"x", number(x)},
+                                                       {"y", number(y)},
+                                                       {"width", number(width)},
+                                                       {"height", number(height)},
+                                                       {"fill", colour},
+                                                       {"opacity", number(opacity)}});
   }
 
   [[nodiscard]] std::string bytes() const {
@@ -70,12 +76,11 @@ class Page {
   }
 
   pugi::xml_document document_;
-  pugi::xml_node svg_;
 };
 
-std::string bars(const std::string& title, const std::string& across,
-                 const std::vector<std::string>& names, const std::vector<double>& values,
-                 double aim = 0) {
+Page bars(const std::string& title, const std::string& across,
+          const std::vector<std::string>& names, const std::vector<double>& values,
+          double aim = 0) {
   const double tick = std::max(1.0, std::ceil(std::max(aim, std::ranges::max(values)) / 5));
   const double unit = tick > 10 ? 10 * std::ceil(tick / 10) : tick;
   const auto height_of = [&](double value) { return kHeight * value / (5 * unit); };
@@ -93,18 +98,22 @@ std::string bars(const std::string& title, const std::string& across,
     page.box(x + 0.15 * step, y, 0.7 * step, height_of(values[i]), kInk);
     page.text(x + step / 2, y - 5, fmt::format("{:.1f}", values[i]));
   }
-  return page.bytes();
+  return page;
 }
 
 std::string bars(const std::string& title, const std::string& across, const Summary::Rows& rows,
                  double Errors::*measure, double scale = 1, double aim = 0) {
   std::vector<std::string> names;
+  std::vector<std::string> counts;
   std::vector<double> values;
   for (const auto& [name, errors] : rows) {
-    names.push_back(fmt::format("{} ({})", name, errors.count));
+    names.push_back(name);
+    counts.push_back(fmt::format("({})", errors.count));
     values.push_back(errors.*measure * scale);
   }
-  return bars(title, across + " (faces)", names, values, aim);
+  Page page = bars(title, across + " (faces)", names, values, aim);
+  page.caption(1, counts);
+  return page.bytes();
 }
 
 std::string grid(const std::string& title, const std::string& across, const Counts& counts) {
@@ -137,7 +146,7 @@ void write_plots(const Summary& summary, const std::filesystem::path& folder) {
     shares.push_back(100 * share);
   }
   write_atomically(folder / "cumulative-score.svg",
-                   bars("Faces within an error, %", "Error, years", levels, shares));
+                   bars("Faces within an error, %", "Error, years", levels, shares).bytes());
   write_atomically(folder / "error-by-age.svg",
                    bars("Mean error, years", "True age", summary.bands, &Errors::mae));
   write_atomically(folder / "coverage-by-age.svg",

@@ -207,8 +207,9 @@ PredictorPlan svm_classifier(const Settings& settings) {
 /// The nearest mean m has the highest x.m - m.m / 2. The outer groups take the ages beyond them.
 PredictorPlan nearest_mean(const Settings& settings) {
   PredictorPlan plan;
-  const auto edges = plan.edges =
-      read_edges(settings, {0, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 80});
+  const auto edges = read_edges(settings, {0, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 80});
+  plan.edges.assign(edges.begin(), edges.end() - 1);
+  plan.edges.front() = 0;
   plan.fit = [=](const Matrix& inputs, Ages ages, Tuning) -> Predictor {
     const int classes = static_cast<int>(edges.size()) - 1;
     std::vector<std::vector<int>> members(classes);

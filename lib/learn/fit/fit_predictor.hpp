@@ -19,7 +19,7 @@ struct PredictorPlan {
   /// What cross-validation chooses from.
   std::vector<float> gammas = {1};
   std::vector<float> costs = {1};
-  /// Where its age groups start, and the last one ends; empty if it has none.
+  /// The ages at which a classifier's right answer changes; empty for any other predictor.
   std::vector<float> edges;
   std::function<Predictor(const Matrix& inputs, std::span<const float> ages, Tuning)> fit;
 

@@ -129,8 +129,9 @@ std::vector<Outcome> test_model(const std::string& model, Labels& labels, const 
 }
 
 std::vector<float> age_groups_of(const std::string& model) {
-  return read_model(locate_model(model), "age")
-      .info.value("/recipe/predictor/groups"_json_pointer, std::vector<float>());
+  const nlohmann::json info = read_model(locate_model(model), "age").info;
+  if (!info.contains("recipe")) return {};
+  return PredictorPlan::of(Settings(info["recipe"])).edges;
 }
 
 }  // namespace agelens

@@ -16,8 +16,7 @@ constexpr int kRotations = 4;
 void group_table(const PapersOptions& options) {
   Labels labels = read_labels(options.appa / "val.csv");
   const auto outcomes = test_model("eigenface-groups", labels, {}, kSharp, progress_watcher());
-  std::vector<float> starts = age_groups_of("eigenface-groups");
-  starts.pop_back();
+  const std::vector<float> starts = age_groups_of("eigenface-groups");
   const Confusion confusion = age_confusion(outcomes, starts);
   double near = 0;
   double largest = 0;
