@@ -1,6 +1,7 @@
 #include "detect/cascade.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 namespace agelens {
 namespace {
@@ -10,6 +11,24 @@ constexpr int kSmallPhoto = 2'500'000;
 /// The larger the photo, the more places in it look like a face by chance. In log-odds.
 float prior_of(cv::Size photo) {
   return std::clamp(0.45F * std::log(7e5F / static_cast<float>(photo.area())), -1.5F, 0.5F);
+}
+
+/// Proposals from a mirrored copy, at the scales midway between those that `propose` uses.
+std::vector<Detection> propose_mirrored(Finder& finder, const Luma& picture, float min_size,
+                                        float threshold) {
+  const float scale =
+      std::numbers::sqrt2_v<float> * std::max(1.0F, min_size / (Finder::kSmallest + 2));
+  const cv::Size size = cv::Size2f(picture.size()) / scale;
+  if (size.empty()) return {};
+  const Placement place =
+      Placement::around(cv::Point2f(cv::Point(picture.size())) / 2, size, scale, 0)
+          .mirrored(size.width);
+  cv::Mat copy(size, CV_8U);
+  crop(picture, place, copy);
+  std::vector<Detection> proposals = propose(finder, Luma::of(copy), Finder::kSmallest, threshold);
+  for (Detection& proposal : proposals)
+    proposal.box = box_around(place.to_frame(centre_of(proposal.box)), proposal.box.size() * scale);
+  return proposals;
 }
 
 }  // namespace
@@ -27,10 +46,9 @@ std::vector<Detection> propose(Finder& finder, const Luma& picture, float min_si
   return proposals;
 }
 
-void Cascade::search(const Luma& picture, float from_size, const StillSettings& settings,
-                     std::vector<Detection>& faces) {
-  for (const Detection& proposal :
-       propose(finder_, picture, from_size, least_proposal(settings.threshold))) {
+void Cascade::examine(const Luma& picture, const std::vector<Detection>& proposals,
+                      const StillSettings& settings, std::vector<Detection>& faces) {
+  for (const Detection& proposal : proposals) {
     const auto settles = [&](const Detection& face) {
       return face.confidence > 0.95F && same_face(face.box, proposal.box) &&
              face.box.area() > proposal.box.area() / 2;
@@ -48,9 +66,14 @@ void Cascade::search(const Luma& picture, float from_size, const StillSettings& 
 
 std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings& settings) {
   std::vector<Detection> faces;
-  search(picture, settings.min_size, settings, faces);
+  const float least = least_proposal(settings.threshold);
+  examine(picture, propose(finder_, picture, settings.min_size, least), settings, faces);
   // Hard faces are found at one scale and missed at the next, so small photos get those between.
-  if (picture.size().area() <= kSmallPhoto) search(picture, settings.min_size / 2, settings, faces);
+  if (picture.size().area() <= kSmallPhoto) {
+    const float finer = settings.min_size / 2;
+    examine(picture, propose(finder_, picture, finer, least), settings, faces);
+    examine(picture, propose_mirrored(finder_, picture, finer, least), settings, faces);
+  }
   keep_best(faces, Rivalry::kSameFace, kMaxFaces);
   return faces;
 }

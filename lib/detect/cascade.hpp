@@ -19,9 +19,9 @@ class Cascade : public StillDetector {
   std::vector<Detection> detect(const Luma& picture, const StillSettings& settings) override;
 
  private:
-  /// Appends the faces that a search from `from_size` finds and that are not yet settled.
-  void search(const Luma& picture, float from_size, const StillSettings& settings,
-              std::vector<Detection>& faces);
+  /// Appends the faces among the proposals that are not yet settled.
+  void examine(const Luma& picture, const std::vector<Detection>& proposals,
+               const StillSettings& settings, std::vector<Detection>& faces);
 
   Finder finder_;
   Examiner examiner_;
