@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "archive/media.hpp"
@@ -111,6 +112,58 @@ TEST_F(Annotate, MatroskaIsTurnedAsItsProjectionSays) {
     EXPECT_EQ(frame.width, 320) << filter;
     EXPECT_GT(overlap(best_face(frame).box, place), 0.7) << filter;
   }
+}
+
+TEST_F(Annotate, AnMp4IsTurnedAndMirroredAsItsMatrixSays) {
+  must("mkdir in");
+  const std::map<std::string, std::array<int, 4>> inverses = {
+      {"null", {1, 0, 0, 1}},         {"hflip", {-1, 0, 0, 1}},
+      {"vflip", {1, 0, 0, -1}},       {"hflip,vflip", {-1, 0, 0, -1}},
+      {"transpose=0", {0, 1, 1, 0}},  {"transpose=1", {0, -2, 2, 0}},
+      {"transpose=2", {0, 1, -1, 0}}, {"transpose=3", {0, -1, -1, 0}}};
+  for (const auto& [filter, matrix] : inverses) {
+    const std::string name = "in/" + filter + ".mp4";
+    ffmpeg(fmt::format("-i a.mp4 -an -frames 2 -vf {} {}", filter, name));
+    std::string bytes = read_file(name);
+    for (int i = 0; i < 4; ++i) {
+      const uint32_t entry = htonl(matrix.at(i) * 0x10000);
+      std::memcpy(&bytes.at(bytes.rfind("tkhd") + std::array{44, 48, 56, 60}.at(i)), &entry, 4);
+    }
+    write_file(name, bytes);
+  }
+  const auto sources = by_source(must("agelens annotate in --frames -"));
+  ASSERT_EQ(sources.size(), inverses.size());
+  const cv::Rect2f place = best_face(sources.at("in/null.mp4").at(1)).box;
+  for (const auto& [source, frames] : sources) {
+    EXPECT_GT(overlap(best_face(frames.at(1)).box, place), 0.7) << source;
+  }
+}
+
+TEST_F(Annotate, CodecsThatPaintOverTheirLastFrameKeepTheirTimes) {
+  must("mkdir in");
+  ffmpeg(
+      "-t 0.3 -i a.mp4 -an -c:v qtrle in/a.mov -an -c:v msvideo1 in/a.avi "
+      "-an -c:v flashsv in/a.flv");
+  const auto sources = by_source(must("agelens annotate in --frames -"));
+  ASSERT_EQ(sources.size(), 3);
+  for (const auto& [source, frames] : sources) {
+    EXPECT_THAT(milliseconds_of(frames), ElementsAre(0, 100, 200)) << source;
+  }
+}
+
+TEST_F(Annotate, APipeIsRefusedAsItsFileWouldBe) {
+  ffmpeg("-t 0.3 -i a.mp4 -strict -1 -pix_fmt yuv420p10le deep.y4m plain.y4m");
+  write_file("huge.y4m", "YUV4MPEG2 W99999999999 H6 F25:1 C420\nFRAME\n");
+  EXPECT_EQ(frames_in(must("cat plain.y4m | agelens annotate - --frames -")).size(), 3);
+  EXPECT_THAT(shell("cat deep.y4m | agelens annotate -").err,
+              ::testing::ContainsRegex("stdin: is Y4M in other than 8-bit.*ffmpeg -i - "));
+  EXPECT_THAT(shell("cat huge.y4m | agelens annotate -").err, HasSubstr("the limit is 16384"));
+}
+
+TEST_F(Annotate, PaddingAfterATransportStreamIsNoCut) {
+  ffmpeg("-i a.mp4 -c copy a.ts");
+  fs::resize_file("a.ts", fs::file_size("a.ts") + 4096);
+  EXPECT_EQ(frames_in(must("agelens annotate a.ts --frames -")).size(), kClipFrames);
 }
 
 TEST_F(Annotate, WhatGStreamerWouldCrashOnHangOnOrMisreadIsRefused) {

@@ -13,7 +13,7 @@ namespace {
 
 void run_container(std::string_view input) {
   const std::string file = as_file(input);
-  unreadable_kind(file);
+  unreadable_kind(input.substr(0, Headers::kHeadBytes));
   is_truncated(file);
   upright_direction(file);
   for (const BytePatch& patch : mp4_patches(file)) {

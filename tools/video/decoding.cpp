@@ -3,10 +3,20 @@
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
+#include <algorithm>
+#include <array>
+
 #include "elements/register.hpp"
 
 namespace agelens {
 namespace {
+
+/// Codecs of screens and early video, which paint over their last frame. Unless they render
+/// directly, gst-libav 1.22 gives every frame the time of the first.
+constexpr std::array kRepainting = {
+    "video/x-apple-video",  "video/x-camstudio",    "video/x-camtasia", "video/x-cinepak",
+    "video/x-flash-screen", "video/x-msvideocodec", "video/x-rle",      "video/x-smc",
+    "video/x-tscc",         "video/x-vmnc"};
 
 /// gst-libav 1.22 crashes if it renders a pixel format that it does not know, such as 10-bit grey,
 /// straight into GStreamer's memory. So only the usual formats are spared the copy.
@@ -20,7 +30,8 @@ GstPadProbeReturn render_directly_if_safe(GstPad* input, GstPadProbeInfo* info, 
   gst_structure_get_uint(coded, "bit-depth-luma", &depth);
   const bool usual = g_strcmp0(gst_structure_get_string(coded, "chroma-format"), "4:2:0") == 0 &&
                      (depth == 8 || depth == 10);
-  g_object_set(GST_PAD_PARENT(input), "direct-rendering", usual ? TRUE : FALSE, nullptr);
+  const bool direct = usual || std::ranges::count(kRepainting, kind_of(caps)) > 0;
+  g_object_set(GST_PAD_PARENT(input), "direct-rendering", direct ? TRUE : FALSE, nullptr);
   return GST_PAD_PROBE_OK;
 }
 

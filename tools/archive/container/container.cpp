@@ -61,19 +61,19 @@ bool program_stream_overruns(Headers& file) {
   return at > file.size();
 }
 
-bool is_transport_stream(Headers& file, int packet) {
-  const int sync = packet - 188;
-  return std::ranges::all_of(std::array{0, 1, 2, 3},
-                             [&](int i) { return file.number(sync + i * packet, 1) == 0x47; });
+/// `packet` is 188 bytes, or 192 where a time stands before each.
+bool transport_stream_overruns(Headers& file, uint64_t packet) {
+  const auto is_packet = [&](uint64_t i) { return file.number((i + 1) * packet - 188, 1) == 0x47; };
+  return std::ranges::all_of(std::array<uint64_t, 4>{0, 1, 2, 3}, is_packet) &&
+         is_packet(file.size() / packet);
 }
 
 }  // namespace
 
-const char* unreadable_kind(const fs::path& path) {
-  Headers file(path);
-  if (file.starts_with("DHAV") || file.starts_with("DAHUA")) return "a Dahua recording";
-  if (file.starts_with("GIF8")) return "a GIF";
-  if (const std::optional<Y4m> y4m = y4m_header(file)) {
+const char* unreadable_kind(std::string_view head) {
+  if (head.starts_with("DHAV") || head.starts_with("DAHUA")) return "a Dahua recording";
+  if (head.starts_with("GIF8")) return "a GIF";
+  if (const std::optional<Y4m> y4m = y4m_header(head)) {
     refuse_huge_frame(y4m->width, y4m->height);
     if (y4m->frame_bytes == 0) return "Y4M in other than 8-bit 4:2:0, 4:2:2 or 4:4:4";
   }
@@ -91,15 +91,13 @@ bool is_truncated(const fs::path& path) {
   // Hikvision's exports are program streams behind a header of their own.
   if (file.starts_with(kPackStart) || file.starts_with("IMKH"))
     return program_stream_overruns(file);
-  if (const std::optional<Y4m> y4m = y4m_header(file)) return y4m_overruns(file, *y4m);
-  for (const int packet : {188, 192}) {
-    if (is_transport_stream(file, packet)) return file.size() % packet != 0;
-  }
-  return false;
+  if (const std::optional<Y4m> y4m = y4m_header(file.head())) return y4m_overruns(file, *y4m);
+  return transport_stream_overruns(file, 188) || transport_stream_overruns(file, 192);
 }
 
 const char* upright_direction(const fs::path& path) {
   Headers file(path);
+  if (is_mp4(file)) return mp4_direction(file);
   return is_matroska(file) ? matroska_direction(file) : "auto";
 }
 

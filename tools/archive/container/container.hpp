@@ -1,14 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 // What we must know of a video file that GStreamer's demuxers do not tell.
 
 namespace agelens {
 
-/// What the file is, such as "a Dahua recording", if GStreamer would hang on it or misread it; else
-/// null. Throws Error for frames past the limit that no demuxer would report.
-const char* unreadable_kind(const std::filesystem::path& path);
+/// What starts with these bytes, such as "a Dahua recording", if GStreamer would hang on it or
+/// misread it; else null. Throws Error for frames past the limit that no demuxer would report.
+const char* unreadable_kind(std::string_view head);
 
 /// Whether a file ends before its container says that it does. Most demuxers take that for a
 /// proper end.

@@ -12,6 +12,8 @@ namespace agelens {
 /// Random access to a file's headers. What lies past the end reads as zeros.
 class Headers {
  public:
+  static constexpr int kHeadBytes = 256;  ///< Enough to tell a file's kind by.
+
   explicit Headers(const std::filesystem::path& path)
       : file_(path, std::ios::binary), size_(std::filesystem::file_size(path)) {}
 
@@ -23,6 +25,8 @@ class Headers {
     file_.seekg(static_cast<std::streamoff>(at)).read(bytes.data(), count);
     return bytes;
   }
+
+  std::string head() { return text(0, kHeadBytes); }
 
   bool starts_with(std::string_view mark) { return text(0, static_cast<int>(mark.size())) == mark; }
 

@@ -3,6 +3,9 @@
 #include <glib.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <opencv2/core.hpp>
 
 namespace agelens {
 namespace {
@@ -62,8 +65,19 @@ Duration duration_in(Headers& file, const Box& header) {
               : static_cast<double>(file.number(at, static_cast<int>(bytes))) / rate};
 }
 
+/// What turns and mirrors a row vector, from the header of a movie or of a track. `at` is where it
+/// stands in the header's first version.
+cv::Matx22d matrix_in(Headers& file, const Box& header, uint64_t at) {
+  at += header.start + (file.number(header.start, 1) == 1 ? 12 : 0);
+  const auto entry = [&](uint64_t i) -> double {
+    return static_cast<int32_t>(file.number(at + 4 * i, 4));
+  };
+  return {entry(0), entry(1), entry(3), entry(4)};
+}
+
 struct Track {
   std::string kind;  ///< "vide", "soun" or another.
+  cv::Matx22d matrix;
   bool edited;
   Duration stored;
 };
@@ -74,6 +88,7 @@ std::vector<Track> tracks_in(Headers& file, const Box& movie) {
     if (track.type != "trak") continue;
     const Box media = box_in(file, track, "mdia");
     tracks.push_back({file.text(box_in(file, media, "hdlr").start + 8, 4),
+                      matrix_in(file, box_in(file, track, "tkhd"), 40),
                       box_in(file, track, "edts").end != 0,
                       duration_in(file, box_in(file, media, "mdhd"))});
   }
@@ -114,7 +129,9 @@ void save_short_tracks(const Duration& movie, std::vector<Track>& tracks,
 }  // namespace
 
 bool is_mp4(Headers& file) {
-  return file.text(4, 4) == "ftyp";
+  // Older QuickTime files do not state their type.
+  constexpr std::array kFirstBoxes = {"ftyp", "moov", "mdat", "wide", "free", "skip"};
+  return std::ranges::count(kFirstBoxes, file.text(4, 4)) > 0;
 }
 
 bool mp4_overruns(Headers& file) {
@@ -123,6 +140,20 @@ bool mp4_overruns(Headers& file) {
     return box.end > file.size() &&
            (box.type == "mdat" || box.type == "moov" || box.type == "moof");
   });
+}
+
+const char* mp4_direction(Headers& file) {
+  const Box movie = box_in(file, {.end = file.size()}, "moov");
+  const std::vector<Track> tracks = tracks_in(file, movie);
+  const auto video = std::ranges::find(tracks, "vide", &Track::kind);
+  if (video == tracks.end()) return "auto";
+  const cv::Matx22d both = video->matrix * matrix_in(file, box_in(file, movie, "mvhd"), 36);
+  if (std::abs(both(0, 1)) > std::abs(both(0, 0))) {
+    if (both(0, 1) > 0) return both(1, 0) > 0 ? "ul-lr" : "90r";
+    return both(1, 0) > 0 ? "90l" : "ur-ll";
+  }
+  if (both(0, 0) < 0) return both(1, 1) < 0 ? "180" : "horiz";
+  return both(1, 1) < 0 ? "vert" : "auto";
 }
 
 std::vector<BytePatch> mp4_patches(const std::filesystem::path& path) {

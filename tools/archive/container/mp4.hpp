@@ -11,6 +11,10 @@ bool is_mp4(Headers& file);
 /// Whether the file ends inside its index or its media.
 bool mp4_overruns(Headers& file);
 
+/// The `video-direction` that the matrices of the movie and its first video ask for. qtdemux 1.22
+/// misses some, such as one that is mirrored and turned.
+const char* mp4_direction(Headers& file);
+
 struct BytePatch {
   uint64_t offset;
   std::string bytes;

@@ -49,6 +49,16 @@ Pipeline::Probe patching(const BytePatch& patch) {
   };
 }
 
+/// A pipe cannot be read ahead, so its first bytes are checked as they pass.
+Pipeline::Probe checking_kind(const Recording& recording) {
+  return [&recording](GstPad* /*pad*/, GstPadProbeInfo* info) {
+    std::string head(Headers::kHeadBytes, 0);
+    gst_buffer_extract(GST_PAD_PROBE_INFO_BUFFER(info), 0, head.data(), head.size());
+    check_kind(recording, head);
+    return GST_PAD_PROBE_REMOVE;
+  };
+}
+
 void count_buffers(GstPad* pad, std::atomic<int64_t>& count) {
   const auto add = [](GstPad* /*pad*/, GstPadProbeInfo* /*info*/, void* sum) {
     ++*static_cast<std::atomic<int64_t>*>(sum);
@@ -96,6 +106,8 @@ Playback::Playback(const Recording& recording, int decoder_threads) : recording_
       for (const BytePatch& patch : mp4_patches(recording.path)) {
         pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, patching(patch));
       }
+    } else {
+      pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, checking_kind(recording));
     }
   } else {
     decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "archive/container/container.hpp"
+#include "archive/container/headers.hpp"
 #include "base/error.hpp"
 #include "video/glib.hpp"
 
@@ -16,6 +17,8 @@ namespace agelens {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kStdin = "/dev/stdin";
 
 std::string replaced(const char* pattern, const std::string& text, const char* replacement) {
   const Owned<GRegex, g_regex_unref> regex(g_regex_new(
@@ -26,7 +29,7 @@ std::string replaced(const char* pattern, const std::string& text, const char* r
 }  // namespace
 
 Recording Recording::from(const std::string& path_or_uri) {
-  if (path_or_uri == "-") return {.name = "stdin", .path = "/dev/stdin"};
+  if (path_or_uri == "-") return {.name = "stdin", .path = kStdin};
   const char* text = path_or_uri.c_str();
   std::error_code absent;
   if (path_or_uri.find("://") == std::string::npos || gst_uri_is_valid(text) == FALSE ||
@@ -54,11 +57,11 @@ std::string ending_of(const fs::path& path) {
 }
 
 bool named_as_video(const fs::path& path) {
-  constexpr std::array kEndings = {".264",  ".265",   ".3g2",  ".3gp",  ".asf",  ".avi", ".dav",
-                                   ".dv",   ".flv",   ".h264", ".h265", ".hevc", ".m2t", ".m2ts",
-                                   ".m4v",  ".mjpeg", ".mjpg", ".mkv",  ".mov",  ".mp4", ".mpeg",
-                                   ".mpg",  ".mts",   ".mxf",  ".ogv",  ".ps",   ".ts",  ".vob",
-                                   ".webm", ".wmv",   ".y4m"};
+  constexpr std::array kEndings = {
+      ".264",   ".265",  ".3g2", ".3gp",  ".3gpp", ".asf",  ".avc",  ".avi",  ".dav", ".divx",
+      ".dv",    ".f4v",  ".flv", ".h264", ".h265", ".hevc", ".m2t",  ".m2ts", ".m2v", ".m4v",
+      ".mjpeg", ".mjpg", ".mkv", ".mod",  ".mov",  ".mp4",  ".mpeg", ".mpg",  ".mts", ".mxf",
+      ".ogv",   ".ps",   ".qt",  ".tod",  ".ts",   ".vob",  ".webm", ".wmv",  ".y4m"};
   return std::ranges::count(kEndings, ending_of(path)) > 0;
 }
 
@@ -70,8 +73,16 @@ std::string stamp_of(const fs::path& path) {
 }
 
 std::string conversion_advice(const Recording& recording, const char* options) {
-  return fmt::format("convert it with: ffmpeg -i {} {}converted.mp4",
-                     taken(g_shell_quote(recording.name.c_str())), options);
+  const std::string input =
+      recording.path == kStdin ? "-" : taken(g_shell_quote(recording.name.c_str()));
+  return fmt::format("convert it with: ffmpeg -i {} {}converted.mp4", input, options);
+}
+
+void check_kind(const Recording& recording, std::string_view head) {
+  if (const char* kind = unreadable_kind(head)) {
+    throw Error(
+        fmt::format("is {}, which GStreamer cannot read; {}", kind, conversion_advice(recording)));
+  }
 }
 
 void check_readable(const Recording& recording) {
@@ -81,10 +92,7 @@ void check_readable(const Recording& recording) {
   }
   if (!recording.is_file()) return;
   if (fs::is_empty(recording.path)) throw Error("is empty");
-  if (const char* kind = unreadable_kind(recording.path)) {
-    throw Error(
-        fmt::format("is {}, which GStreamer cannot read; {}", kind, conversion_advice(recording)));
-  }
+  check_kind(recording, Headers(recording.path).head());
 }
 
 }  // namespace agelens

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace agelens {
 
@@ -34,8 +35,10 @@ std::string stamp_of(const std::filesystem::path& path);
 /// each with a space after it.
 std::string conversion_advice(const Recording& recording, const char* options = "");
 
-/// Throws Error with the cause if a local file cannot be opened, is empty, or is of a kind that
-/// GStreamer would misread.
+/// Throws Error if a recording that starts with `head` is of a kind that GStreamer would misread.
+void check_kind(const Recording& recording, std::string_view head);
+
+/// Throws Error with the cause if a local file cannot be opened, is empty, or fails `check_kind`.
 void check_readable(const Recording& recording);
 
 }  // namespace agelens
