@@ -43,6 +43,14 @@ cv::Mat flattened(const cv::Mat& pixels) {
   return grey;
 }
 
+cv::Mat grey_from_inks(const cv::Mat& inks) {
+  cv::Mat grey;
+  cv::Mat black;
+  cv::cvtColor(inks, grey, cv::COLOR_RGBA2GRAY);
+  cv::extractChannel(inks, black, 3);
+  return grey.mul(black, 1.0 / 255);
+}
+
 int exif_orientation(std::string_view block) {
   constexpr std::string_view kHeader("Exif\0\0", 6);
   if (block.empty()) return 1;

@@ -24,6 +24,9 @@ cv::Size checked_size(int64_t width, int64_t height);
 /// Grey from 8-bit grey, grey and alpha, RGB or RGBA.
 cv::Mat flattened(const cv::Mat& pixels);
 
+/// Grey from 8-bit CMYK in which 255 is no ink.
+cv::Mat grey_from_inks(const cv::Mat& inks);
+
 /// The orientation, 1 to 8, in an EXIF block with or without its "Exif" header.
 int exif_orientation(std::string_view block);
 

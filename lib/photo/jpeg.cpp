@@ -6,7 +6,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 // libjpeg's headers need <cstdio> first, and this order.
 #include <jpeglib.h>
@@ -87,16 +87,6 @@ int orientation_of(const jpeg_decompress_struct& codec) {
   return 1;
 }
 
-/// Adobe's programs, which write nearly all such files, store 255 for no ink.
-cv::Mat grey_from_inks(cv::Mat inks, bool adobe) {
-  if (!adobe) cv::bitwise_not(inks, inks);
-  cv::Mat grey;
-  cv::Mat black;
-  cv::cvtColor(inks, grey, cv::COLOR_RGBA2GRAY);
-  cv::extractChannel(inks, black, 3);
-  return grey.mul(black, 1.0 / 255);
-}
-
 }  // namespace
 
 cv::Mat decode_jpeg(std::string_view bytes) {
@@ -121,8 +111,9 @@ cv::Mat decode_jpeg(std::string_view bytes) {
       jpeg_read_scanlines(&codec, &row, 1);
     }
   });
-  return photo::upright(inks ? grey_from_inks(pixels, codec.saw_Adobe_marker != FALSE) : pixels,
-                        orientation_of(codec));
+  // Adobe's programs, which write nearly all CMYK files, store 255 for no ink.
+  if (inks && codec.saw_Adobe_marker == FALSE) cv::bitwise_not(pixels, pixels);
+  return photo::upright(inks ? photo::grey_from_inks(pixels) : pixels, orientation_of(codec));
 }
 
 std::string encode_jpeg(const cv::Mat& picture, int quality) {

@@ -1,4 +1,5 @@
-learn_sources += files('decoding.cpp', 'jpeg.cpp', 'other_formats.cpp', 'png.cpp', 'read_photo.cpp')
+learn_sources += files('decoding.cpp', 'jpeg.cpp', 'other_formats.cpp', 'png.cpp', 'read_photo.cpp',
+  'tiff.cpp')
 learn_needs += dependency('libtiff-4', version: '>= 4.5')
 foreach name : ['libexif', 'libjpeg', 'libpng', 'libwebp', 'libwebpdemux', 'stb']
   learn_needs += dependency(name, include_type: 'system')

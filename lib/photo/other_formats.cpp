@@ -1,11 +1,9 @@
 #include <stb/stb_image.h>
-#include <tiffio.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "base/error.hpp"
@@ -17,14 +15,6 @@ namespace {
 template <class Object, class Result>
 auto owned(Object* object, Result (*release)(Object*)) {
   return std::unique_ptr<Object, decltype(release)>(object, release);
-}
-
-using TiffMessage = std::array<char, 200>;
-
-int keep_tiff_message(TIFF* /*file*/, void* kept, const char* /*module*/, const char* format,
-                      va_list arguments) {
-  std::vsnprintf(static_cast<TiffMessage*>(kept)->data(), sizeof(TiffMessage), format, arguments);
-  return 1;
 }
 
 /// Feeds stb, which would otherwise read a missing end as zeros.
@@ -64,33 +54,6 @@ cv::Mat decode_webp(std::string_view bytes) {
   return upright(
       flattened(pixels),
       exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size}));
-}
-
-cv::Mat decode_tiff(const std::filesystem::path& path) {
-  TiffMessage error{};
-  TiffMessage warning{};
-  const auto options = owned(TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_tiff_message, &error);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_tiff_message, &warning);
-  const auto file = owned(TIFFOpenExt(path.c_str(), "rm", options.get()), TIFFClose);
-  if (!file) throw_damaged(error.data());
-  uint32_t width = 0;
-  uint32_t height = 0;
-  uint16_t orientation = ORIENTATION_TOPLEFT;
-  TIFFGetField(file.get(), TIFFTAG_IMAGEWIDTH, &width);
-  TIFFGetField(file.get(), TIFFTAG_IMAGELENGTH, &height);
-  TIFFGetField(file.get(), TIFFTAG_ORIENTATION, &orientation);
-  const cv::Size size = checked_size(width, height);
-  if (std::array<char, 1024> why{}; TIFFRGBAImageOK(file.get(), why.data()) == 0) {
-    throw Error(std::string("is a kind of TIFF that cannot be read: ").append(why.data()));
-  }
-  cv::Mat pixels(size, CV_8UC4);
-  // libtiff flips but does not turn, so ask for the rows as they are stored.
-  if (TIFFReadRGBAImageOriented(file.get(), width, height, pixels.ptr<uint32_t>(), orientation,
-                                1) == 0) {
-    throw_damaged(error.data());
-  }
-  return upright(flattened(pixels), orientation);
 }
 
 cv::Mat decode_bitmap(std::string_view bytes) {

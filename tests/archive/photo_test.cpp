@@ -103,20 +103,23 @@ TEST_F(Photos, ATiffMayBeBigTurnedAndInInks) {
   cv::Mat inks;
   cv::cvtColor(picture(), inks, cv::COLOR_BGR2RGBA);
   cv::rotate(~inks, inks, cv::ROTATE_90_COUNTERCLOCKWISE);
-  for (const char* mode : {"w", "wb", "w8"}) {
+  for (const auto& [mode, bits] :
+       {std::pair{"w", 8}, {"wb", 8}, {"w8", 8}, {"w", 16}, {"wb", 16}}) {
+    cv::Mat stored;
+    inks.convertTo(stored, bits == 8 ? CV_8U : CV_16U, bits == 8 ? 1 : 256);
     TIFF* file = TIFFOpen("p.tif", mode);
     for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, inks.cols),
                                      {TIFFTAG_IMAGELENGTH, inks.rows},
                                      {TIFFTAG_SAMPLESPERPIXEL, 4},
-                                     {TIFFTAG_BITSPERSAMPLE, 8},
+                                     {TIFFTAG_BITSPERSAMPLE, bits},
                                      {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_SEPARATED},
                                      {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
                                      {TIFFTAG_ORIENTATION, ORIENTATION_RIGHTTOP}}) {
       TIFFSetField(file, tag, value);
     }
-    for (int y = 0; y < inks.rows; ++y) TIFFWriteScanline(file, inks.ptr(y), y, 0);
+    for (int y = 0; y < inks.rows; ++y) TIFFWriteScanline(file, stored.ptr(y), y, 0);
     TIFFClose(file);
-    EXPECT_LT(difference(read_photo("p.tif"), grey()), 1.5) << mode;
+    EXPECT_LT(difference(read_photo("p.tif"), grey()), 1.5) << mode << bits;
   }
 }
 
