@@ -2,23 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
-#include "base/error.hpp"
 #include "host/stage.hpp"
+#include "publish/password.hpp"
 #include "publish/topic.hpp"
 
 namespace agelens {
 namespace {
 
 constexpr std::string_view kSourceMark = "{source}";
-
-std::string first_line(const std::string& path) {
-  std::string line;
-  if (!std::getline(std::ifstream(path), line)) throw Error("cannot read a password from " + path);
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
-}
 
 MqttSettings client_settings(const PropertyValues& settings) {
   check_topic(settings.text("topic"));
@@ -28,7 +19,7 @@ MqttSettings client_settings(const PropertyValues& settings) {
   mqtt.broker.ca_file = settings.text("mqtt-ca-file");
   mqtt.broker.client_id = settings.text("mqtt-client-id");
   if (const std::string path = settings.text("mqtt-password-file"); !path.empty()) {
-    mqtt.broker.password = first_line(path);
+    mqtt.broker.password = read_password(path);
   }
   return mqtt;
 }
@@ -49,7 +40,7 @@ std::vector<Property> MqttOutput::properties() {
       text_property("availability-topic",
                     "An MQTT topic that retains 'online', and 'offline' after a stop or a crash"),
       text_property("mqtt-user", "The user's name at the broker"),
-      text_property("mqtt-password-file", "A file whose first line is that user's password"),
+      text_property("mqtt-password-file", "A file whose one line is that user's password"),
       text_property("mqtt-ca-file",
                     "The authority that signed the broker's certificate. Unset: the system's"),
       text_property("mqtt-client-id", "The MQTT client id. Unset: a random one")};

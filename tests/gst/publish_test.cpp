@@ -206,7 +206,7 @@ TEST(Mqtt, CarriesEveryEventUnderItsSourcesTopic) {
   Mosquitto broker("", "p@ss%word");
   const Subscriber subscriber(broker.port(), "p@ss%word");
   const Scratch scratch;
-  write_file(scratch / "password", "p@ss%word\r\n");
+  write_file(scratch / "password", "\uFEFFp@ss%word\r\n");
   Harness harness(
       kDetect + " source=a/#+ ! ageestimate ! agepublish name=publish address=" + broker.address() +
       " availability-topic=shop/up mqtt-user=user mqtt-password-file=" +

@@ -109,6 +109,8 @@ TEST_F(ConfigFile, EachFaultNamesItsLineAndCause) {
        ":6: polygon: zone 'z': the corner 640,0"},
       {zone + "polygon = [[0,1, 0,2], [0,9, 0,2], [0,9, 0,8]]", "with decimal points"},
       {kCamera + "password_file = 'absent'", "absent: No such file"},
+      {kCamera + "password_file = '.'", "Is a directory"},
+      {kCamera + "password_file = '/dev/zero'", "must hold the password alone"},
       {kCamera + "password = 'x'", "user: is missing"},
       {kCamera + "password = 'x'\npassword_env = 'Y'", "only one of"},
       {kCamera + "[mqtt]\naddress = 'h'\ntopic = 'a/#'", ":6: topic:"},

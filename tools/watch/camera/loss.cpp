@@ -27,7 +27,7 @@ Loss explain_error(GstMessage* message) {
   // rtspsrc's own words are vague, and its details quote the URL.
   switch (error->domain == GST_RESOURCE_ERROR ? error->code : 0) {
     case GST_RESOURCE_ERROR_NOT_AUTHORIZED:
-      return {"it refuses the user or password", true};
+      return {"it refuses the user or password, or wants a digest other than MD5", true};
     case GST_RESOURCE_ERROR_NOT_FOUND:
       return {"it has no stream at this path"};
     case GST_RESOURCE_ERROR_OPEN_READ_WRITE:

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learn/data/saved_text.hpp"
+#include "publish/password.hpp"
 #include "publish/topic.hpp"
 #include "watch/config/camera_url.hpp"
 #include "watch/config/section.hpp"
@@ -19,7 +19,6 @@ using Keys = std::vector<std::string>;
 
 constexpr int kVersion = 1;
 constexpr size_t kMaxNameBytes = 80;  // Escaped threefold, it still fits a file's name.
-constexpr size_t kMaxPasswordBytes = 4096;
 
 Keys operator+(Keys a, const Keys& b) {
   a.insert(a.end(), b.begin(), b.end());
@@ -58,13 +57,7 @@ std::optional<std::string> password_in(const Section& section) {
     section.fail("password", "give only one of password, password_file and password_env");
   }
   if (const auto file = section.path("password_file")) {
-    std::string text =
-        section.blame("password_file", [&] { return read_text(*file, kMaxPasswordBytes); });
-    text.erase(text.find_last_not_of("\r\n") + 1);
-    if (text.empty() || text.find('\n') != std::string::npos) {
-      section.fail("password_file", file->string() + ": must hold the password alone, on one line");
-    }
-    return text;
+    return section.blame("password_file", [&] { return read_password(*file); });
   }
   if (const auto variable = section.text("password_env")) {
     const char* value = g_getenv(variable->c_str());
