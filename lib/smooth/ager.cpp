@@ -47,6 +47,12 @@ Age published(const AgeReading& belief, float instant, int samples, float limit)
   return age;
 }
 
+bool Ager::Track::admits(const Face& face, bool refused) {
+  // The back of a head passes for a face now and then, so one such reading is not enough.
+  refusals = std::clamp(refusals + (refused ? 2 : -1), 0, 4);
+  return !refused && (refusals == 0 || face.confidence > 0.95F || smoother.samples() > 0);
+}
+
 void Ager::Track::take(const AgeReading& reading, float quality, double clock) {
   const bool other = smoother.samples() > 0 && disagree(smoother.belief(), reading);
   // One such reading is an outlier, and a poor frame proves nothing. But a good one after a doubt
@@ -116,7 +122,8 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
     const Effort effort =
         track.smoother.samples() % 2 == 0 ? Effort::kFrame : Effort::kMirroredFrame;
     const AgeReading reading = estimator_->read(frame, *face, effort);
-    if (!estimator_->sees_no_face(reading, *face)) track.take(reading, *face->quality, clock);
+    if (track.admits(*face, estimator_->sees_no_face(reading, *face)))
+      track.take(reading, *face->quality, clock);
     track.read_at = clock;
     spent_ = std::min(kBurst, spent_ + 1);
     ++readings_;

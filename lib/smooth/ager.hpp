@@ -43,7 +43,10 @@ class Ager {
     int frames_since = 0;
     /// The face was out of sight, or read as someone else, and no reading has vouched for it since.
     bool in_doubt = false;
+    int refusals = 0;  ///< Rises with readings that showed no face, and falls with the others.
 
+    /// Whether a reading counts, given whether the estimator `refused` it.
+    bool admits(const Face& face, bool refused);
     void take(const AgeReading& reading, float quality, double clock);
   };
   static float urgency(const Track& track, float quality, double clock,

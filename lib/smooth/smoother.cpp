@@ -9,18 +9,22 @@ namespace {
 constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
-/// Once a track is this many seconds old, its published age stays put while the mean is near it.
+/// Once a track is this many seconds old, its published age is held.
 constexpr float kSettling = 1.4F;
-/// How near: so many years for each further second, up to this share of the interval's width.
-constexpr float kSlackASecond = 3;
-constexpr float kMostSlack = 0.2F;
+/// It is renewed when the belief has grown this much surer, or rests on far more readings.
+constexpr float kSurer = 1.18F;
+/// Otherwise it trails the belief's median by at most this share of the interval's width.
+constexpr float kSlack = 0.4F;
 
-/// An estimator knows best how much it saw: a reading that is narrow for its age counts far more.
-float weight_of(const AgeReading& reading, float quality) {
-  // Intervals grow with age, until the end of life narrows them again.
+/// How narrow an interval is for its age. They grow with age, until the end of life narrows them.
+float sureness_of(const AgeReading& reading) {
   const float usual = std::min(reading.years() + 40, 145 - reading.years());
-  const float sureness = usual / (reading.high() - reading.low() + 1);
-  return (quality * quality + 1e-4F) * std::pow(sureness, 4.0F);
+  return usual / (reading.high() - reading.low() + 1);
+}
+
+/// An estimator knows best how much it saw, so a sure reading counts far more.
+float weight_of(const AgeReading& reading, float quality) {
+  return (quality * quality + 1e-4F) * std::pow(sureness_of(reading), 4.0F);
 }
 
 }  // namespace
@@ -55,12 +59,16 @@ void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   }
   for (float& quantile : mean.quantiles) quantile /= total;
 
-  const float slack = samples_ == 0 ? 0
-                                    : std::min(kSlackASecond * std::max(0.0F, seconds - kSettling),
-                                               kMostSlack * (mean.high() - mean.low()));
+  ++samples_;
+  if (seconds <= kSettling || sureness_of(mean) >= kSurer * held_sureness_ ||
+      samples_ >= 2 * held_samples_ + 8) {
+    held_samples_ = samples_;
+    years_ = mean.years();
+    held_sureness_ = sureness_of(mean);
+  }
+  const float slack = kSlack * (mean.high() - mean.low());
   years_ = std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;
-  ++samples_;
 }
 
 }  // namespace agelens

@@ -60,13 +60,30 @@ TEST(Smoother, TrustsNarrowReadingsMore) {
   EXPECT_NEAR(smoother.years(), 30, 1);
 }
 
-TEST(Smoother, ASettledAgeYieldsOnlyToAClearChange) {
+Smoother settled_at(const AgeReading& reading) {
   Smoother smoother;
-  for (int i = 0; i < 10; ++i) smoother.add(around(30, 12), 0.5F, 0);
-  for (int i = 0; i < 40; ++i) smoother.add(around(32, 12), 0.5F, 5);
+  for (int i = 0; i < 10; ++i) smoother.add(reading, 0.5F, 0);
+  return smoother;
+}
+
+TEST(Smoother, ASettledAgeIsHeldUntilFarMoreReadingsDiffer) {
+  Smoother smoother = settled_at(around(30, 12));
+  for (int i = 0; i < 15; ++i) smoother.add(around(34, 12), 0.5F, 5);
   EXPECT_NEAR(smoother.years(), 30, 0.01);
-  for (int i = 0; i < 40; ++i) smoother.add(around(42, 12), 0.9F, 9);
-  EXPECT_GT(smoother.years(), 37);
+  for (int i = 0; i < 5; ++i) smoother.add(around(34, 12), 0.5F, 9);
+  EXPECT_GT(smoother.years(), 32);
+}
+
+TEST(Smoother, ASettledAgeYieldsToAClearChange) {
+  Smoother smoother = settled_at(around(30, 12));
+  for (int i = 0; i < 10; ++i) smoother.add(around(50, 16), 0.9F, 5);
+  EXPECT_GT(smoother.years(), 35);
+}
+
+TEST(Smoother, ASettledAgeIsRenewedByBetterFrames) {
+  Smoother smoother = settled_at(around(30, 20));
+  for (int i = 0; i < 10; ++i) smoother.add(around(34, 10), 0.5F, 5);
+  EXPECT_NEAR(smoother.years(), 34, 1);
 }
 
 TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {
@@ -115,18 +132,25 @@ TEST(Ager, AChildWhoTakesOverATrackInheritsNothing) {
 }
 
 TEST(Ager, GivesNoAgeWhenDetectorAndEstimatorAreBothUnsure) {
-  const AgeReading reading = around(20, 20);
+  AgeReading reading;
   Ager ager(std::make_unique<Told>(&reading));
   FrameRecord record{.faces = {{.track = 1, .quality = 0.3F}, {.track = 2, .quality = 0.3F}},
                      .live = {1, 2}};
   record.faces[0].confidence = 0.85F;
   record.faces[1].confidence = 0.99F;
-  for (int i = 0; i < 25; ++i) {
-    record.clock += 0.04;
-    ager.age({}, {}, record);
-  }
-  EXPECT_FALSE(record.faces[0].age);
+  const auto read = [&](const AgeReading& told, int times) {
+    reading = told;
+    for (int i = 0; i < times; ++i) {
+      record.clock += 0.3;
+      ager.age({}, {}, record);
+    }
+  };
+  read(around(20, 20), 4);
   EXPECT_TRUE(record.faces[1].age);
+  read(around(20, 8), 1);
+  EXPECT_FALSE(record.faces[0].age);
+  read(around(20, 8), 3);
+  EXPECT_TRUE(record.faces[0].age);
 }
 
 TEST(Ager, HoldsAJitteringFaceSteadyWithFewReadings) {
