@@ -403,7 +403,8 @@ TEST_F(Annotate, APasswordIsInNoMessage) {
   ASSERT_EQ(bind(port, reinterpret_cast<sockaddr*>(&address), size), 0);
   getsockname(port, reinterpret_cast<sockaddr*>(&address), &size);
   const Outcome outcome =
-      shell(fmt::format("agelens annotate 'rtsp://admin:hunter2@127.0.0.1:{}/door?token=hunter2'",
+      shell(fmt::format("agelens annotate 'rtsp://admin:hunter2@127.0.0.1:{}/door?token=hunter2"
+                        "&loginpas=hunter2&psw=hunter2'",
                         ntohs(address.sin_port)));
   close(port);
   EXPECT_EQ(outcome.status, 1);

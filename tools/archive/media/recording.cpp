@@ -48,7 +48,7 @@ bool Recording::is_file() const {
 }
 
 std::string without_secrets(const std::string& text) {
-  return replaced(R"((pass\w*|pwd|token|secret|key|auth\w*|sig\w*)=[^&\s]*)",
+  return replaced(R"((pas\w*|ps?w\w*|token|secret|key|cred\w*|auth\w*|sig\w*)=[^&\s]*)",
                   replaced("://([^/]*:.*|[^/]*)@", text, "://"), R"(\1=***)");
 }
 
