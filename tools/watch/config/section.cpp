@@ -13,6 +13,7 @@
 
 #include "common/table.hpp"
 #include "learn/data/saved_text.hpp"
+#include "video/glib.hpp"
 
 namespace agelens::watch {
 namespace {
@@ -24,7 +25,7 @@ constexpr size_t kMaxConfigBytes = 4 << 20;
 constexpr int kMaxDotsALine = 4096;
 
 std::string canonical(std::string_view key) {
-  std::string plain = lower_case(std::string(key));
+  std::string plain = taken(g_ascii_strdown(std::string(key).c_str(), -1));
   std::ranges::replace(plain, '-', '_');
   return plain;
 }
