@@ -226,7 +226,8 @@ std::optional<Age> FieldReader::optional_age(Key name) const {
           .low = fields.integer("low"_key),
           .high = fields.integer("high"_key),
           .samples = fields.integer("samples"_key)};
-  require(0 <= age.low && age.low <= age.high && age.high <= kOldestAccepted);
+  require(0 <= age.low && age.low <= age.years && age.years <= age.high &&
+          age.high <= kOldestAccepted);
   age.instant =
       fields.has("instant"_key) ? fields.up_to("instant"_key, kOldestAccepted) : age.years;
   if (fields.has("verdict"_key)) {
