@@ -36,7 +36,9 @@ else
   runtime = run_command(cpp.cmd_array(),
     '-print-file-name=libclang_rt.asan-@0@.so'.format(host_machine.cpu_family()),
     check: true).stdout().strip()
-  build_env.set('ASAN_OPTIONS', common, 'quarantine_size_mb=32', separator: ':')
+  # Before version 17, LeakSanitizer can misjudge where a library's thread-locals lie, and crash.
+  build_env.set('ASAN_OPTIONS', common, 'quarantine_size_mb=32', 'intercept_tls_get_addr=0',
+    separator: ':')
   build_env.set('UBSAN_OPTIONS', common, 'print_stacktrace=1', separator: ':')
   build_env.set('LSAN_OPTIONS', 'print_suppressions=0', 'suppressions=' + here / 'leaks.txt',
     separator: ':')

@@ -133,7 +133,7 @@ TEST(Watch, ACameraThatDiesOrFallsSilentReturnsAndTouchesNoOther) {
 }
 
 TEST(Crowd, OneOf64CamerasGoesSilent) {
-  const Cameras steady({"a=."});
+  const Cameras steady({"--every", "10", "a=."});  // Or a sanitized build needs two idle cores.
   Cameras shaky({"a=."});
   std::string tables =
       "[defaults]\ntimeout = 15\n" + camera_table("shaky", shaky.url("a"), -1, "timeout = 2");
