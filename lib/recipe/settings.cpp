@@ -114,7 +114,11 @@ int Settings::choice(const std::string& key, const std::vector<std::string>& wor
   std::string word = text(key, words.front());
   for (char& letter : word) letter = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
   const auto found = std::ranges::find(words, word);
-  if (found == words.end()) refuse(key, fmt::format("must be one of {}", fmt::join(words, ", ")));
+  if (found == words.end()) {
+    std::string cause = "must be one of ";  // fmt::join sets off a false warning in GCC 12.
+    for (const std::string& known : words) cause.append(known).append(", ");
+    refuse(key, cause.substr(0, cause.size() - 2));
+  }
   return static_cast<int>(found - words.begin());
 }
 

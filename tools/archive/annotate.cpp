@@ -38,6 +38,13 @@ double weight_of(const std::vector<Recording>& recordings) {
   return sum;
 }
 
+/// fmt::join sets off a false warning in GCC 12.
+std::string listed(const std::set<TrackId>& tracks) {
+  std::string text;
+  for (const TrackId track : tracks) text += fmt::format("{}{}", text.empty() ? "" : ",", track);
+  return text;
+}
+
 std::string time_cell(const std::optional<double>& seconds) {
   if (!seconds) return "-";
   const int64_t tenths = std::llround(10 * std::max(0.0, *seconds));
@@ -128,8 +135,8 @@ class Run {
   [[nodiscard]] std::string output_settings(const Recording& recording) const {
     const MaskRules rules = review_.rules_for(recording.name);
     return fmt::format("{}\n{}\n{} {} {}\n{}\n{}", plan_.settings, recording.copy.string(),
-                       options_.mask, options_.thumbnails, options_.no_audio,
-                       fmt::join(rules.keep, ","), fmt::join(rules.hide, ","));
+                       options_.mask, options_.thumbnails, options_.no_audio, listed(rules.keep),
+                       listed(rules.hide));
   }
 
   Result analyse(const Recording& recording, Output* frames, Output* events) {
