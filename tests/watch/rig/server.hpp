@@ -17,6 +17,7 @@ class Server {
   /// Freezes it with its connections open, as a pulled cable does.
   void stall();
   void resume();
+  [[nodiscard]] bool running() { return process_ && process_->running(); }
 
   [[nodiscard]] int port() const { return port_; }
   [[nodiscard]] std::string log() const { return process_->output(); }

@@ -78,8 +78,9 @@ void broadcast(const Clip& busy, const Clip& empty, int every) {
 
 void on_unprepared(GstRTSPMedia* /*media*/, gpointer source) {
   const std::scoped_lock lock(mutex);
-  viewers.remove_if([&](const Viewer& viewer) { return viewer.source == source; });
-  gst_object_unref(source);
+  if (viewers.remove_if([&](const Viewer& viewer) { return viewer.source == source; }) > 0) {
+    gst_object_unref(source);
+  }
 }
 
 void on_media(GstRTSPMediaFactory* /*factory*/, GstRTSPMedia* media, gpointer script) {

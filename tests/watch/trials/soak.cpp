@@ -101,6 +101,12 @@ class Soak {
       victim.until = utc_now();
       victim.lifted = true;
     }
+    // gst-rtsp-server can crash on waking to connections that were given up. The fault then lasts.
+    if (!victim.server->running()) {
+      fmt::print("note    a server crashed by itself, and was started again\n");
+      victim.server->start();
+      victim.until = utc_now();
+    }
     const double waited = utc_now() - victim.until;
     // A stalled broker may have had nothing to acknowledge.
     const bool back = progress(victim) >= std::max(victim.progress + (broker ? 0 : 1), 0.0);
