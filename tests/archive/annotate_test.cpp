@@ -376,7 +376,8 @@ TEST_F(Annotate, AFullDiskLeavesNoFinishedFileAndKeepsTheOldOne) {
   write_file("f.jsonl", "old");
   for (const std::string outputs :
        {"-o c.mp4", "--mask all -o c.mp4", "--frames f.jsonl", "--report ."}) {
-    const Outcome outcome = shell("ulimit -f 2; agelens annotate a.mp4 " + outputs);
+    // Given a folder for it, ThreadSanitizer would crash on a temporary file of its own.
+    const Outcome outcome = shell("ulimit -f 2; TMPDIR=absent agelens annotate a.mp4 " + outputs);
     EXPECT_EQ(outcome.status, 1) << outputs;
     EXPECT_THAT(outcome.err, HasSubstr("cannot be written"));
     EXPECT_EQ(names_in("."), (Names{"a.mp4", "f.jsonl"}));
