@@ -1,7 +1,6 @@
 #include "detect/cascade.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 namespace agelens {
 namespace {
@@ -13,11 +12,9 @@ float prior_of(cv::Size photo) {
   return std::clamp(0.45F * std::log(7e5F / static_cast<float>(photo.area())), -1.5F, 0.5F);
 }
 
-/// Proposals from a mirrored copy, at the scales midway between those that `propose` uses.
-std::vector<Detection> propose_mirrored(Finder& finder, const Luma& picture, float min_size,
+/// Proposals from a mirrored copy that is `scale` times smaller, which need not be a whole number.
+std::vector<Detection> propose_mirrored(Finder& finder, const Luma& picture, float scale,
                                         float threshold) {
-  const float scale =
-      std::numbers::sqrt2_v<float> * std::max(1.0F, min_size / (Finder::kSmallest + 2));
   const cv::Size size = cv::Size2f(picture.size()) / scale;
   if (size.empty()) return {};
   const Placement place =
@@ -72,7 +69,9 @@ std::vector<Detection> Cascade::detect(const Luma& picture, const StillSettings&
   if (picture.size().area() <= kSmallPhoto) {
     const float finer = settings.min_size / 2;
     examine(picture, propose(finder_, picture, finer, least), settings, faces);
-    examine(picture, propose_mirrored(finder_, picture, finer, least), settings, faces);
+    const float unit = std::max(1.0F, finer / (Finder::kSmallest + 2));
+    for (const float scale : {1.41F, 2.36F})
+      examine(picture, propose_mirrored(finder_, picture, unit * scale, least), settings, faces);
   }
   keep_best(faces, Rivalry::kSameFace, kMaxFaces);
   return faces;

@@ -23,6 +23,11 @@ Detection mean_of(const Detection& a, const Detection& b) {
   return mean;
 }
 
+Detection zoomed(Detection face, float factor) {
+  face.box = box_around(centre_of(face.box), face.box.size() * factor);
+  return face;
+}
+
 }  // namespace
 
 DetectorFiles DetectorFiles::locate(const std::string& model) {
@@ -68,6 +73,11 @@ Detection Examiner::examine(const Luma& frame, const Detection& proposal, float 
   };
   if (care == Care::kStill && overall() > threshold / 3) {
     face = mean_of(face, look(verifier_, frame, face, true));
+    if (overall() < 0.95F) {
+      // Half-hidden and side-on faces get a different box from each framing.
+      face = mean_of(face, mean_of(look(verifier_, frame, zoomed(face, 1.25F)),
+                                   look(verifier_, frame, zoomed(face, 0.85F), true)));
+    }
     // The refiner's finer grain places the landmarks as well, and errs elsewhere.
     face.landmarks = mean_of(face, look(refiner_, frame, face)).landmarks;
   }

@@ -29,7 +29,7 @@ float least_proposal(float threshold);
 /// verifier only at what is still in question.
 class Examiner {
  public:
-  /// A still can afford a second, mirrored look by the verifier.
+  /// A still can afford further looks, mirrored and zoomed.
   enum class Care : uint8_t { kFrame, kStill };
 
   explicit Examiner(const DetectorFiles& files)
