@@ -1,6 +1,7 @@
 #include "estimate/network_model.hpp"
 
 #include <algorithm>
+#include <list>
 #include <numeric>
 
 #include "align/five_point.hpp"
@@ -12,10 +13,9 @@ namespace agelens {
 class NetworkModel::Estimator : public AgeEstimator {
  public:
   explicit Estimator(std::shared_ptr<const NetworkModel> model)
-      : model_(std::move(model)),
-        runner_(model_->engine_),
-        patch_(model_->side_, model_->side_, CV_8U) {
-    runner_.prepare(patch_.size());
+      : model_(std::move(model)), patch_(model_->side_, model_->side_, CV_8U) {
+    for (const auto& engine : model_->engines_)
+      runners_.emplace_back(engine).prepare(patch_.size());
   }
 
   AgeReading read(const Luma& frame, const Detection& face, Effort effort) override {
@@ -26,7 +26,8 @@ class NetworkModel::Estimator : public AgeEstimator {
       const bool mirrored = look == 1 || effort == Effort::kMirroredFrame;
       crop(frame, mirrored ? place.mirrored(patch_.cols) : place, patch_);
       normalise(patch_);
-      const std::span logits(runner_.run(patch_).ptr<float>(), kAges);
+      nn::Runner& runner = mirrored ? runners_.back() : runners_.front();
+      const std::span logits(runner.run(patch_).ptr<float>(), kAges);
       const float highest = std::ranges::max(logits);
       for (float& logit : logits) logit = std::exp(logit - highest);
       const float total = std::reduce(logits.begin(), logits.end()) * static_cast<float>(looks);
@@ -43,19 +44,25 @@ class NetworkModel::Estimator : public AgeEstimator {
 
  private:
   std::shared_ptr<const NetworkModel> model_;
-  nn::Runner runner_;
+  std::list<nn::Runner> runners_;
   cv::Mat patch_;
 };
 
+std::vector<std::string> NetworkModel::networks_of(const ModelFile& file) {
+  if (file.info.contains(std::string(kMirror) + "layers")) return {"", kMirror};
+  return {""};
+}
+
 NetworkModel::NetworkModel(const ModelFile& file)
-    : engine_(std::make_shared<nn::Engine>(nn::Network::from(file))),
-      side_(file.info.at("side")),
-      widen_(file.info.at("widen")) {
+    : side_(file.info.at("side")), widen_(file.info.at("widen")) {
   const auto sound = [](float factor) { return factor > 0 && factor < 100; };
   if (side_ < 16 || side_ > 256 || !std::ranges::all_of(widen_, sound)) {
     throw Error("its crop or calibration is out of range");
   }
-  engine_->network().expect({side_, side_}, {1, 1}, kAges);
+  for (const std::string& prefix : networks_of(file)) {
+    engines_.push_back(std::make_shared<nn::Engine>(nn::Network::from(file, prefix)));
+    engines_.back()->network().expect({side_, side_}, {1, 1}, kAges);
+  }
 }
 
 std::unique_ptr<AgeEstimator> NetworkModel::estimator() const {

@@ -9,6 +9,12 @@ namespace agelens {
 class NetworkModel : public AgeModel {
  public:
   static constexpr int kAges = 91;
+  /// The prefix of a second network, which reads the mirror images. Two networks err differently,
+  /// so their mean is better than one network's of both images, for the same work.
+  static constexpr const char* kMirror = "mirror/";
+
+  /// The prefixes of the file's one or two networks. The last reads the mirror images.
+  static std::vector<std::string> networks_of(const ModelFile& file);
 
   /// Besides the network, `info` holds `side`, the crop's, and `widen`, the two factors that
   /// calibrate the interval below and above the median.
@@ -18,7 +24,7 @@ class NetworkModel : public AgeModel {
 
  private:
   class Estimator;
-  std::shared_ptr<const nn::Engine> engine_;
+  std::vector<std::shared_ptr<const nn::Engine>> engines_;
   int side_;
   std::array<float, 2> widen_;
 };

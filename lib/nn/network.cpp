@@ -100,21 +100,21 @@ double Network::multiply_adds(cv::Size picture) const {
   return total;
 }
 
-void Network::store(ModelFile& file) const {
-  file.info["packing"] = packing;
-  nlohmann::json& list = file.info["layers"] = nlohmann::json::array();
+void Network::store(ModelFile& file, const std::string& prefix) const {
+  file.info[prefix + "packing"] = packing;
+  nlohmann::json& list = file.info[prefix + "layers"] = nlohmann::json::array();
   for (const Layer& layer : layers) {
-    file.arrays[fmt::format("{}.weights", list.size())] = layer.weights;
-    file.arrays[fmt::format("{}.scales", list.size())] = layer.weight_scales;
-    file.arrays[fmt::format("{}.biases", list.size())] = layer.biases;
+    file.arrays[fmt::format("{}{}.weights", prefix, list.size())] = layer.weights;
+    file.arrays[fmt::format("{}{}.scales", prefix, list.size())] = layer.weight_scales;
+    file.arrays[fmt::format("{}{}.biases", prefix, list.size())] = layer.biases;
     list.push_back(layer.wiring);
     list.back()["output_scale"] = layer.output_scale;
   }
 }
 
-Network Network::from(const ModelFile& file) {
-  Network network{.packing = file.info.at("packing"), .layers = {}};
-  const nlohmann::json& list = file.info.at("layers");
+Network Network::from(const ModelFile& file, const std::string& prefix) {
+  Network network{.packing = file.info.at(prefix + "packing"), .layers = {}};
+  const nlohmann::json& list = file.info.at(prefix + "layers");
   if ((network.packing.block != 2 && network.packing.block != 4) ||
       !within(network.packing.margin, 0, 16) || list.empty() || list.size() > kMaxLayers) {
     throw Error("the network's shape is not supported");
@@ -124,11 +124,11 @@ Network Network::from(const ModelFile& file) {
     const Wiring wiring = entry;
     check_wiring(network, wiring);
     const int taps = wiring.kernel * wiring.kernel * network.inputs_of(wiring);
-    const Layer layer{wiring,
-                      file.array(fmt::format("{}.weights", index), CV_8S, wiring.outputs, taps),
-                      file.array(fmt::format("{}.scales", index), CV_32F, 1, wiring.outputs),
-                      file.array(fmt::format("{}.biases", index), CV_32F, 1, wiring.outputs),
-                      entry.at("output_scale")};
+    const Layer layer{
+        wiring, file.array(fmt::format("{}{}.weights", prefix, index), CV_8S, wiring.outputs, taps),
+        file.array(fmt::format("{}{}.scales", prefix, index), CV_32F, 1, wiring.outputs),
+        file.array(fmt::format("{}{}.biases", prefix, index), CV_32F, 1, wiring.outputs),
+        entry.at("output_scale")};
     if (cv::norm(layer.weights, cv::NORM_INF) > kMaxWeight) {
       throw Error(fmt::format("layer {} has weights beyond ±{}", index, kMaxWeight));
     }

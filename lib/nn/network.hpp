@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <string>
 #include <vector>
 
 namespace agelens {
@@ -68,9 +69,10 @@ struct Network {
   void expect(cv::Size picture, cv::Size map, int channels) const;
   [[nodiscard]] double multiply_adds(cv::Size picture) const;
 
-  void store(ModelFile& file) const;
+  /// A `prefix` to its names lets a file hold several networks.
+  void store(ModelFile& file, const std::string& prefix = "") const;
   /// Throws unless the wiring, the arrays and the weights' range are sound.
-  static Network from(const ModelFile& file);
+  static Network from(const ModelFile& file, const std::string& prefix = "");
 };
 
 }  // namespace agelens::nn

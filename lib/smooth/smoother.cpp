@@ -10,9 +10,11 @@ constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
 /// Once a track is this many seconds old, its published age is held.
-constexpr float kSettling = 1.4F;
-/// It is renewed when the belief has grown this much surer, or rests on far more readings.
-constexpr float kSurer = 1.18F;
+constexpr float kSettling = 0.75F;
+/// It is renewed when the belief has grown this much surer, or rests on a quarter more readings
+/// and at least this many more.
+constexpr float kSurer = 1.3F;
+constexpr int kMoreReadings = 4;
 /// Otherwise it trails the belief's median by at most this share of the interval's width.
 constexpr float kSlack = 0.4F;
 
@@ -61,7 +63,7 @@ void Smoother::add(const AgeReading& reading, float quality, float seconds) {
 
   ++samples_;
   if (seconds <= kSettling || sureness_of(mean) >= kSurer * held_sureness_ ||
-      samples_ >= 2 * held_samples_ + 8) {
+      samples_ - held_samples_ >= std::max(kMoreReadings, held_samples_ / 4)) {
     held_samples_ = samples_;
     years_ = mean.years();
     held_sureness_ = sureness_of(mean);

@@ -7,7 +7,8 @@
 
 #include "base/error.hpp"
 #include "core/footage.hpp"
-#include "estimate/estimator.hpp"
+#include "detect/still_detector.hpp"
+#include "estimate/network_model.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 #include "nn/reference.hpp"
@@ -137,9 +138,23 @@ TEST(ModelFile, NamesTheFileAndWhatIsWrongWithIt) {
   file.save(path);
   refuses("wired wrongly");
   file = shipped("age");
+  file.arrays.erase("mirror/3.biases");
+  file.save(path);
+  refuses("mirror/3.biases");
+  file = shipped("age");
   file.info["side"] = 32;
   file.save(path);
   refuses("does not fit");
+}
+
+TEST(NetworkModel, ReadsMirrorImagesWithItsSecondNetwork) {
+  ModelFile file = shipped("age");
+  file.arrays.at(std::string(NetworkModel::kMirror) + "10.biases").at<float>(80) = 100;
+  const auto estimator = AgeModel::from(file)->estimator();
+  const cv::Mat picture = testing::portrait();
+  const Detection face = make_still_detector()->detect(Luma::of(picture), {}).at(0);
+  EXPECT_LT(estimator->read(Luma::of(picture), face, Effort::kFrame).years(), 70);
+  EXPECT_NEAR(estimator->read(Luma::of(picture), face, Effort::kMirroredFrame).years(), 80, 0.5);
 }
 
 TEST(ModelStore, SharesOneCopy) {

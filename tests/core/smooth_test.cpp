@@ -66,24 +66,24 @@ Smoother settled_at(const AgeReading& reading) {
   return smoother;
 }
 
-TEST(Smoother, ASettledAgeIsHeldUntilFarMoreReadingsDiffer) {
+TEST(Smoother, ASettledAgeIsHeldUntilSeveralReadingsDiffer) {
   Smoother smoother = settled_at(around(30, 12));
-  for (int i = 0; i < 15; ++i) smoother.add(around(34, 12), 0.5F, 5);
+  for (int i = 0; i < 3; ++i) smoother.add(around(36, 12), 0.5F, 5);
   EXPECT_NEAR(smoother.years(), 30, 0.01);
-  for (int i = 0; i < 5; ++i) smoother.add(around(34, 12), 0.5F, 9);
-  EXPECT_GT(smoother.years(), 32);
+  smoother.add(around(36, 12), 0.5F, 9);
+  EXPECT_GT(smoother.years(), 31);
 }
 
 TEST(Smoother, ASettledAgeYieldsToAClearChange) {
   Smoother smoother = settled_at(around(30, 12));
-  for (int i = 0; i < 10; ++i) smoother.add(around(50, 16), 0.9F, 5);
+  for (int i = 0; i < 3; ++i) smoother.add(around(55, 15), 1, 5);
   EXPECT_GT(smoother.years(), 35);
 }
 
 TEST(Smoother, ASettledAgeIsRenewedByBetterFrames) {
   Smoother smoother = settled_at(around(30, 20));
-  for (int i = 0; i < 10; ++i) smoother.add(around(34, 10), 0.5F, 5);
-  EXPECT_NEAR(smoother.years(), 34, 1);
+  for (int i = 0; i < 3; ++i) smoother.add(around(34, 10), 0.5F, 5);
+  EXPECT_GT(smoother.years(), 32);
 }
 
 TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {

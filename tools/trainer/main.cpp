@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "detect/refiner.hpp"
+#include "estimate/network_model.hpp"
 #include "fit.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
@@ -19,6 +20,7 @@ int run(int argc, char** argv) {
   std::string name;
   std::filesystem::path output;
   std::filesystem::path start;
+  std::filesystem::path mirror;
   Sources sources{.sets = {}, .shared = {}, .detector = "default"};
   Schedule schedule;
   CLI::App app("Trains, quantises and exports one network");
@@ -38,6 +40,8 @@ int run(int argc, char** argv) {
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
   app.add_option("--start", start, "A model file of this network to train further")
+      ->check(CLI::ExistingFile);
+  app.add_option("--mirror", mirror, "An age model whose network is to read the mirror images")
       ->check(CLI::ExistingFile);
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
   app.add_option("--batch", schedule.batch)
@@ -68,6 +72,8 @@ int run(int argc, char** argv) {
   file.kind = design.kind;
   file.info["samples"] = schedule.seen + int64_t{schedule.steps} * schedule.batch;
   network.store(file);
+  if (!mirror.empty())
+    nn::Network::from(read_model(mirror, "age")).store(file, NetworkModel::kMirror);
   task->finish(file);
   file.save(output);
   fmt::print("wrote {}: {:.1f} M multiply-adds a sample\n", output.string(),

@@ -96,8 +96,8 @@ std::vector<Change> descend(const Matrix& inputs, const Matrix& logits,
   }
 }
 
-ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2> widen) {
-  nn::Network network = nn::Network::from(file);
+void change_last_layer(const Change& change, const std::string& prefix, ModelFile& file) {
+  nn::Network network = nn::Network::from(file, prefix);
   nn::Layer& last = network.layers.back();
   for (cv::Mat* shared : {&last.weights, &last.weight_scales, &last.biases}) {
     *shared = shared->clone();
@@ -111,9 +111,7 @@ ModelFile with_change(ModelFile file, const Change& change, std::array<float, 2>
     row.convertTo(last.weights.row(age), CV_8S, 1 / scale);
     last.biases.at<float>(age) += change.biases(age);
   }
-  network.store(file);
-  file.info["widen"] = widen;
-  return file;
+  network.store(file, prefix);
 }
 
 }  // namespace
@@ -127,9 +125,11 @@ std::shared_ptr<const ModelFile> Refitter::load(const std::string& model) {
     throw Error(fmt::format("model {}: only a network can be refitted; give a TOML recipe", model));
   }
   auto file = std::make_shared<ModelFile>(read_model(locate_model(model), "age"));
-  const nn::Wiring last = nn::Network::from(*file).layers.back().wiring;
-  if (last.kernel != 1 || last.source == nn::kNone || last.skip != nn::kNone) {
-    throw Error(fmt::format("model {}: its last layer is not a plain dense one", model));
+  for (const std::string& prefix : NetworkModel::networks_of(*file)) {
+    const nn::Wiring last = nn::Network::from(*file, prefix).layers.back().wiring;
+    if (last.kernel != 1 || last.source == nn::kNone || last.skip != nn::kNone) {
+      throw Error(fmt::format("model {}: its last layer is not a plain dense one", model));
+    }
   }
   return file;
 }
@@ -137,26 +137,33 @@ std::shared_ptr<const ModelFile> Refitter::load(const std::string& model) {
 Refitter::Refitter(std::shared_ptr<const ModelFile> network, std::span<const LabelledFace> faces,
                    const Watcher& watcher)
     : base_(std::move(network)), faces_(faces) {
-  const auto engine = std::make_shared<nn::Engine>(nn::Network::from(*base_));
+  const std::vector<std::string> prefixes = NetworkModel::networks_of(*base_);
+  watcher.begin("Describing faces", faces.size() * prefixes.size());
+  for (const std::string& prefix : prefixes) networks_.push_back(see(prefix, watcher));
+}
+
+Refitter::Seen Refitter::see(const std::string& prefix, const Watcher& watcher) const {
+  const auto engine = std::make_shared<nn::Engine>(nn::Network::from(*base_, prefix));
   const nn::Wiring& last = engine->network().layers.back().wiring;
   nn::Runner runner(engine);
   const int side = base_->info.at("side");
-  watcher.begin("Describing faces", faces.size());
-  for (const LabelledFace& face : faces) {
+  Seen seen;
+  for (const LabelledFace& face : faces_) {
     for (const bool mirrored : {false, true}) {
       FaceView view = face.view();
       view.mirrored = mirrored;
       cv::Mat patch = Patch::cut(view, align_five_points(view.landmarks, side), {side, side}).grey;
       normalise(patch);
-      logits_.push_back(runner.run(patch).reshape(1, 1));
+      seen.logits.push_back(runner.run(patch).reshape(1, 1));
       Matrix inputs;
       runner.activations(last.source)
           .reshape(1, 1)
           .convertTo(inputs, CV_32F, engine->network().input_scale_of(last));
-      inputs_.push_back(inputs);
+      seen.inputs.push_back(inputs);
     }
     watcher.step();
   }
+  return seen;
 }
 
 Refitter::Refit Refitter::fit(std::span<const int> faces) const {
@@ -167,11 +174,11 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
                             kFewestSiteFaces, kFolds, faces.size(), different));
   }
   const std::vector<int> fold_of = deal_folds(people, kFolds);
-  const auto changes_from = [&](std::span<const int> learnt) {
+  const auto changes_from = [&](const Seen& seen, std::span<const int> learnt) {
     std::vector<float> ages;
     for (const int face : learnt) ages.push_back(faces_[face].label.age);
     const std::vector<int> rows = both_looks(learnt);
-    return descend(rows_at(inputs_, rows), rows_at(logits_, rows), ages);
+    return descend(rows_at(seen.inputs, rows), rows_at(seen.logits, rows), ages);
   };
 
   std::array<std::vector<AgeReading>, kStops.size()> readings;
@@ -180,13 +187,19 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
   for (int fold = 0; fold < kFolds; ++fold) {
     const auto [learnt, held] = Split(fold_of, fold, faces);
     for (const int face : held) ages.push_back(faces_[face].label.age);
-    const std::vector<Change> changes = changes_from(learnt);
     const std::vector<int> rows = both_looks(held);
+    std::array<std::vector<Matrix>, kStops.size()> given;  // By each network.
+    for (const Seen& seen : networks_) {
+      const std::vector<Change> changes = changes_from(seen, learnt);
+      for (size_t stop = 0; stop < kStops.size(); ++stop) {
+        given[stop].push_back(probabilities_of(
+            changes[stop].applied(rows_at(seen.inputs, rows), rows_at(seen.logits, rows))));
+      }
+    }
     for (size_t stop = 0; stop < kStops.size(); ++stop) {
-      const Matrix given =
-          probabilities_of(changes[stop].applied(rows_at(inputs_, rows), rows_at(logits_, rows)));
       for (int i = 0; i < std::ssize(held); ++i) {
-        const Matrix mean = (given.row(2 * i) + given.row(2 * i + 1)) / 2;
+        const Matrix mean =
+            (given[stop].front().row(2 * i) + given[stop].back().row(2 * i + 1)) / 2;
         readings[stop].push_back(AgeReading::of_distribution({mean[0], kAges}));
         errors[stop] += std::abs(readings[stop].back().years() - faces_[held[i]].label.age) /
                         static_cast<float>(faces.size());
@@ -200,8 +213,12 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
                     kFewestYoung)) {
     widen[0] = std::max(widen[0], base_->info.at("widen").at(0).get<float>());
   }
-  return {with_change(*base_, changes_from(faces)[best], widen).to_bytes(), errors[0],
-          errors[best]};
+  ModelFile file = *base_;
+  file.info["widen"] = widen;
+  const std::vector<std::string> prefixes = NetworkModel::networks_of(file);
+  for (size_t i = 0; i < prefixes.size(); ++i)
+    change_last_layer(changes_from(networks_[i], faces)[best], prefixes[i], file);
+  return {file.to_bytes(), errors[0], errors[best]};
 }
 
 }  // namespace agelens

@@ -29,10 +29,16 @@ class Refitter {
   [[nodiscard]] Refit fit(std::span<const int> faces) const;
 
  private:
+  /// A network's last layer: for each face, a row for itself and one for its mirror image.
+  struct Seen {
+    Matrix inputs;
+    Matrix logits;
+  };
+  [[nodiscard]] Seen see(const std::string& prefix, const Watcher& watcher) const;
+
   std::shared_ptr<const ModelFile> base_;
   std::span<const LabelledFace> faces_;
-  Matrix inputs_;  ///< The last layer's: for each face, itself and its mirror image.
-  Matrix logits_;
+  std::vector<Seen> networks_;
 };
 
 }  // namespace agelens
