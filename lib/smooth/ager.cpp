@@ -48,9 +48,9 @@ Age published(const AgeReading& belief, float instant, int samples, float limit)
 }
 
 bool Ager::Track::admits(const Face& face, bool refused) {
-  // The back of a head passes for a face now and then, so one such reading is not enough.
-  refusals = std::clamp(refusals + (refused ? 2 : -1), 0, 4);
-  return !refused && (refusals == 0 || face.confidence > 0.95F || smoother.samples() > 0);
+  // The back of a head passes for a face now and then, so such readings must outweigh the rest.
+  refusals = std::clamp(refusals + (refused ? 2 : -1), 0, 16);
+  return !refused && (refusals == 0 || face.confidence > 0.9F || smoother.samples() > 0);
 }
 
 void Ager::Track::take(const AgeReading& reading, float quality, double clock) {

@@ -149,7 +149,7 @@ TEST(Ager, GivesNoAgeWhenDetectorAndEstimatorAreBothUnsure) {
   EXPECT_TRUE(record.faces[1].age);
   read(around(20, 8), 1);
   EXPECT_FALSE(record.faces[0].age);
-  read(around(20, 8), 3);
+  read(around(20, 8), 7);
   EXPECT_TRUE(record.faces[0].age);
 }
 
