@@ -21,6 +21,8 @@ constexpr double kFresh = 0.25;
 /// A lost track is sought for this long. Then it is left to an adaptive search, or sought this
 /// seldom.
 constexpr double kPursuit = 0.25;
+/// Between searches by the paper's detector.
+constexpr double kClassicalPeriod = 0.19;
 
 // These bound a frame's cost when following is adaptive.
 constexpr size_t kTracksAFrame = 80;
@@ -181,7 +183,7 @@ struct Follower::State {
                           double clock) {
     const bool now = settings.interval > 0 ? frames_since_reset % settings.interval == 0
                                            : frames_since_reset == 0 ||
-                                                 std::abs(clock - searched_at) >= Searcher::kPeriod;
+                                                 std::abs(clock - searched_at) >= kClassicalPeriod;
     for (Track& track : tracker.tracks()) track.due = now;
     if (!now) return;
     searched_at = clock;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <opencv2/core.hpp>
+#include <utility>
 
 #include "base/simd.hpp"
 
@@ -10,6 +11,9 @@ namespace {
 
 /// The finder's pixels that one frame may spend: a whole frame at the default size of face.
 constexpr int kFrameBudget = 1000 * 570;
+
+/// Seconds between checks for change. A new face is then reported within 0.3 s of its first frame.
+constexpr double kLongestWait = 0.255;
 
 struct Difference {
   int total = 0;
@@ -143,8 +147,9 @@ void Searcher::search_changes(const Luma& frame, double clock, float min_size, f
                               std::vector<Detection>& found) {
   shape(frame.size(), min_size);
   const bool busy = ticks_ > 0 && cv::countNonZero(pending_) > 0;
+  const double next_frame = 2 * clock - std::exchange(clock_, clock);
   if (!busy) {
-    if (ticks_ > 0 && clock >= checked_at_ && clock - checked_at_ < kPeriod) return;
+    if (ticks_ > 0 && clock >= checked_at_ && next_frame - checked_at_ <= kLongestWait) return;
     checked_at_ = clock;
     pyramid_.update(frame);
     mark_changes();

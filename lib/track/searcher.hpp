@@ -10,9 +10,6 @@ namespace agelens {
 /// Runs the finder over a stream: everywhere on request, or else only where the picture changed.
 class Searcher {
  public:
-  /// The seconds between looks for change, which bound how long a new face goes unseen.
-  static constexpr double kPeriod = 0.19;
-
   explicit Searcher(const std::filesystem::path& model) : finder_(model) {}
 
   /// Does the slow part of the first search ahead of it.
@@ -53,6 +50,7 @@ class Searcher {
   cv::Mat reference_;          ///< The coarse level as each cell was last searched.
   std::vector<float> unrest_;
   double checked_at_ = 0;
+  double clock_ = 0;  ///< Of the last frame.
   int ticks_ = 0;
   double searched_ = 0;
 };
