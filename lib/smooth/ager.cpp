@@ -17,6 +17,8 @@ constexpr size_t kReadingsAFrame = 8;
 constexpr float kAtOnce = 1000;
 /// Seconds out of sight after which the face may be another's.
 constexpr double kAbsence = 0.25;
+/// From this quality on, even the vaguest reading is published.
+constexpr float kPlainlyAFace = 0.45F;
 
 /// Passing a minor as an adult is the costly mistake, so `over` asks for more than the interval.
 constexpr float kMostDoubt = 0.03F;
@@ -74,7 +76,9 @@ void Ager::Track::take(const AgeReading& reading, float quality, double clock) {
 float Ager::urgency(const Track& track, float quality, double clock, const AgeSettings& settings) {
   const int samples = track.smoother.samples();
   const double waited = std::abs(clock - track.read_at);
-  if (samples == 0) return waited >= kAbsence ? kAtOnce + quality : 0;
+  // A new track's confidence rises within a few frames, so the first retries come soon.
+  if (samples == 0)
+    return waited >= std::min(0.035 * track.refusals, kAbsence) ? kAtOnce + quality : 0;
   if (settings.interval > 0) return track.frames_since >= settings.interval ? kAtOnce : 0;
   const double settled = samples < 24 ? 0.03 + 0.007 * samples : 1.5;
   const bool news = track.in_doubt || quality > 1.2F * track.best_quality;
@@ -122,8 +126,8 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
     const Effort effort =
         track.smoother.samples() % 2 == 0 ? Effort::kFrame : Effort::kMirroredFrame;
     const AgeReading reading = estimator_->read(frame, *face, effort);
-    if (track.admits(*face, estimator_->sees_no_face(reading, *face)))
-      track.take(reading, *face->quality, clock);
+    const bool refused = *face->quality < kPlainlyAFace && estimator_->sees_no_face(reading, *face);
+    if (track.admits(*face, refused)) track.take(reading, *face->quality, clock);
     track.read_at = clock;
     spent_ = std::min(kBurst, spent_ + 1);
     ++readings_;
