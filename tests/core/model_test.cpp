@@ -151,7 +151,7 @@ TEST(NetworkModel, ReadsMirrorImagesWithItsSecondNetwork) {
   ModelFile file = shipped("age");
   file.arrays.at(std::string(NetworkModel::kMirror) + "10.biases").at<float>(80) = 100;
   const auto estimator = AgeModel::from(file)->estimator();
-  const cv::Mat picture = testing::portrait();
+  const cv::Mat& picture = testing::portrait();
   const Detection face = make_still_detector()->detect(Luma::of(picture), {}).at(0);
   EXPECT_LT(estimator->read(Luma::of(picture), face, Effort::kFrame).years(), 70);
   EXPECT_NEAR(estimator->read(Luma::of(picture), face, Effort::kMirroredFrame).years(), 80, 0.5);
