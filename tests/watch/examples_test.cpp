@@ -55,9 +55,9 @@ TEST(Example, WebcamInBothUsualFormats) {
   }
 }
 
-TEST(Example, Rtsp) {
-  const Cameras cameras({"--password", "p@ss", "sound=X"});
-  Process launch({example("rtsp.sh"), cameras.url("sound", "user:p%40ss@")});
+void expect_rtsp_example_to_run(const std::string& name) {
+  const Cameras cameras({"--password", "p@ss", name + "=X"});
+  Process launch({example("rtsp.sh"), cameras.url(name, "user:p%40ss@")});
   ASSERT_TRUE(eventually([&] { return bool(holds(launch.output(), "years")); })) << launch.output();
   launch.signal(SIGINT);
   // After the stream's end, rtspsrc's own PAUSE request can race with its closing the connection.
@@ -65,6 +65,11 @@ TEST(Example, Rtsp) {
   EXPECT_TRUE(status == 0 || (status == 1 && holds(launch.output(), "gst_rtspsrc_pause")))
       << launch.output();
   expect_an_aged_track(launch.output());
+}
+
+TEST(Example, Rtsp) {
+  expect_rtsp_example_to_run("sound");
+  expect_rtsp_example_to_run("silent");
 }
 
 TEST(Example, ConfigurationIsValid) {
