@@ -15,6 +15,8 @@ constexpr float kSettling = 0.75F;
 /// and at least this many more.
 constexpr float kSurer = 1.3F;
 constexpr int kMoreReadings = 4;
+/// A renewal by fewer years than this is mostly noise, and is halved.
+constexpr float kSmallStep = 1.5F;
 /// Otherwise it trails the belief's median by at most this share of the interval's width.
 constexpr float kSlack = 0.4F;
 
@@ -65,7 +67,8 @@ void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   if (seconds <= kSettling || sureness_of(mean) >= kSurer * held_sureness_ ||
       samples_ - held_samples_ >= std::max(kMoreReadings, held_samples_ / 4)) {
     held_samples_ = samples_;
-    years_ = mean.years();
+    const float step = mean.years() - years_;
+    years_ += seconds > kSettling && std::abs(step) < kSmallStep ? step / 2 : step;
     held_sureness_ = sureness_of(mean);
   }
   const float slack = kSlack * (mean.high() - mean.low());
