@@ -26,8 +26,9 @@ const std::vector<std::string> kFormats = {"p.jpg", "p.png", "p.webp", "p.tif", 
 /// Smooth, coloured, and unlike any turn or mirror of itself.
 cv::Mat picture() {
   cv::Mat_<cv::Vec3b> pixels(48, 64);
-  pixels.forEach(
-      [](cv::Vec3b& pixel, const int* at) { pixel = cv::Vec3i(40, 4 * at[1], 5 * at[0]); });
+  for (int y = 0; y < pixels.rows; ++y) {
+    for (int x = 0; x < pixels.cols; ++x) pixels(y, x) = cv::Vec3i(40, 4 * x, 5 * y);
+  }
   return pixels;
 }
 
