@@ -24,7 +24,7 @@ constexpr int kSide = 96;
 constexpr int kLastAge = NetworkModel::kAges - 1;
 
 /// The first source's labels are real ages, and the model answers in its terms.
-enum Source : uint8_t { kAppa, kUtk, kFairFace };
+enum Source : uint8_t { kAppa, kUtk, kFairFace, kWider };
 
 struct AgedFace {
   cv::Mat grey;
@@ -70,6 +70,7 @@ void lean_young(ModelFile& file) {
 class AgeTask : public Task {
  public:
   AgeTask(const Sources& sources, bool open) : open_(open) {
+    if (!open && sources.teacher) add_wider(sources);
     const auto bins = read_ages(sources.sets / "fairface/train.csv");
     for (const Photo& photo : read_photos(sources.shared / "labels/fairface-landmarks.txt",
                                           sources.sets / "fairface", "train/")) {
@@ -113,7 +114,15 @@ class AgeTask : public Task {
     const bool trains = ticket.split == Split::kTrain;
     const AgedFace& face = trains ? train_.draw(shared) : any_of(held_out_, shared);
     if (trains) {
-      augment(face, ticket.number % 2 == 0 ? 0.15F : 0.9F, random, patch);
+      const float degraded = ticket.number % 2 == 0 ? 0.15F : 0.92F;
+      view(face, degraded, random, patch);
+      // Parts of two people of one age make a face that cannot have been memorised.
+      if (face.source != kWider && chance(shared, 0.45F)) {
+        cv::Mat other(patch.size(), CV_8U);
+        view(any_of(peers_.at({face.source, face.ages.start}), shared), degraded, random, other);
+        splice(patch, other, shared);
+      }
+      spoil(degraded, random, patch);
     } else {
       crop(Luma::of(face.grey), align_five_points(face.landmarks, kSide), patch);
     }
@@ -151,9 +160,26 @@ class AgeTask : public Task {
  private:
   void add(const AgedFace& face) {
     // Real ages are few and count most. Children and the old are rare, and matter.
-    constexpr std::array kSourceWeights = {2.6, 0.85, 1.0};
+    constexpr std::array kSourceWeights = {2.6, 0.85, 1.0, 0.7};
     const bool rare = face.ages.end < 20 || face.ages.start >= 60;
     train_.add(face, kSourceWeights[face.source] * (rare ? 1.25 : 1));
+    peers_[{face.source, face.ages.start}].push_back(face);
+  }
+
+  /// The clear faces of everyday scenes, each labelled with the middle of the teacher's belief.
+  void add_wider(const Sources& sources) {
+    const auto detector = make_still_detector(sources.detector);
+    const auto teacher = AgeModel::load(*sources.teacher)->estimator();
+    for (const Photo& photo : read_scenes(sources)) {
+      const Luma luma = Luma::of(photo.grey);
+      for (const Detection& face : detector->detect(luma, {.threshold = 0.9F, .min_size = 44})) {
+        const AgeReading reading = teacher->read(luma, face, Effort::kStill);
+        if (reading.high() - reading.low() > 18 + reading.years() / 2) continue;
+        const cv::Range ages(cvRound(reading.quantiles[3]),
+                             std::min(cvRound(reading.quantiles[15]), kLastAge));
+        add({photo.grey, face.landmarks, ages, kWider});
+      }
+    }
   }
 
   void add_appa(const Sources& sources) {
@@ -172,7 +198,7 @@ class AgeTask : public Task {
     }
   }
 
-  static void augment(const AgedFace& face, float degraded, cv::RNG& random, cv::Mat& patch) {
+  static void view(const AgedFace& face, float degraded, cv::RNG& random, cv::Mat& patch) {
     // From above, a face looks shorter, and is aligned as such.
     const float squash = chance(random, 0.25F * degraded) ? random.uniform(0.72F, 1.0F) : 1;
     Landmarks seen = face.landmarks;
@@ -185,8 +211,10 @@ class AgeTask : public Task {
                                         exact.scale() * std::exp(normal(random, 0.06F)), turn);
     for (cv::Point2f* point : {&place.origin, &place.across, &place.down}) point->y /= squash;
     crop(Luma::of(face.grey), perturbed(place, patch.size(), 0.05F, random), patch);
+  }
 
-    if (chance(random, 0.3F)) cover(patch, random);  // It also hinders memorising.
+  static void spoil(float degraded, cv::RNG& random, cv::Mat& patch) {
+    if (chance(random, 0.2F)) cover(patch, random);
     if (chance(random, 0.1F + 0.2F * degraded)) shade(patch, random);
     if (chance(random, 0.05F + 0.12F * degraded)) backlight(patch, random);
     if (chance(random, 0.15F * degraded)) {
@@ -200,6 +228,7 @@ class AgeTask : public Task {
 
   bool open_;
   Urn<AgedFace> train_;
+  std::map<std::pair<Source, int>, std::vector<AgedFace>> peers_;  ///< Those with the same label.
   std::vector<AgedFace> held_out_;
 };
 

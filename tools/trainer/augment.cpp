@@ -1,5 +1,6 @@
 #include "augment.hpp"
 
+#include <numbers>
 #include <opencv2/imgproc.hpp>
 
 #include "learn/degrade.hpp"
@@ -52,6 +53,21 @@ void cover(cv::Mat& patch, cv::RNG& random) {
                         random.uniform(0.17F, 0.5F) * static_cast<float>(patch.rows));
   const cv::Rect part(box_around(anywhere(patch.size(), random), size));
   patch(part & cv::Rect({}, patch.size())).setTo(random.uniform(30, 200));
+}
+
+void splice(cv::Mat& patch, const cv::Mat& other, cv::RNG& random) {
+  const auto side = static_cast<float>(patch.cols);
+  const cv::Point2f through(side * random.uniform(0.35F, 0.65F), side * random.uniform(0.3F, 0.7F));
+  const float turn = random.uniform(0.0F, 2 * std::numbers::pi_v<float>);
+  const cv::Point2f slope = cv::Point2f(std::cos(turn), std::sin(turn)) / (0.2F * side);
+  cv::Mat_<float> share(patch.size());
+  for (int y = 0; y < share.rows; ++y) {
+    for (int x = 0; x < share.cols; ++x)
+      share(y, x) = std::clamp(0.5F + slope.dot(cv::Point2f(cv::Point(x, y)) - through), 0.0F, 1.0F);
+  }
+  const cv::Rect middle(patch.cols / 4, patch.rows / 4, patch.cols / 2, patch.rows / 2);
+  const double gain = (cv::mean(patch(middle))[0] + 1) / (cv::mean(other(middle))[0] + 1);
+  cv::blendLinear(other * gain, patch, share, 1 - share, patch);
 }
 
 void cut_out(cv::Mat& patch, const cv::Rect2f& face, cv::RNG& random) {

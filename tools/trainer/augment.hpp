@@ -23,6 +23,9 @@ void darken(cv::Mat& patch, cv::RNG& random);
 /// Hides a part, as a hand or a brim does.
 void cover(cv::Mat& patch, cv::RNG& random);
 
+/// Replaces what lies beyond a line through the patch by `other`, lit to match.
+void splice(cv::Mat& patch, const cv::Mat& other, cv::RNG& random);
+
 /// Leaves only the head, as a window, a screen or a montage shows it.
 void cut_out(cv::Mat& patch, const cv::Rect2f& face, cv::RNG& random);
 

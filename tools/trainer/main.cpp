@@ -21,7 +21,7 @@ int run(int argc, char** argv) {
   std::filesystem::path output;
   std::filesystem::path start;
   std::filesystem::path mirror;
-  Sources sources{.sets = {}, .shared = {}, .detector = "default"};
+  Sources sources{.sets = {}, .shared = {}, .detector = "default", .teacher = {}};
   Schedule schedule;
   CLI::App app("Trains, quantises and exports one network");
   app.option_defaults()->always_capture_default();
@@ -37,6 +37,7 @@ int run(int argc, char** argv) {
       ->check(CLI::ExistingDirectory);
   app.add_option("--detector", sources.detector,
                  "Screens, mines and aligns; '' for the first detector");
+  app.add_option("--teacher", sources.teacher, "An age model to label the faces of WIDER FACE");
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
   app.add_option("--start", start, "A model file of this network to train further")

@@ -80,14 +80,20 @@ std::vector<Photo> read_photos(const fs::path& labels, const fs::path& folder,
   return photos;
 }
 
-DetectionData::DetectionData(const Sources& sources, int every_portrait)
-    : scenes(read_photos(sources.shared / "labels/wider-train.txt", sources.sets / "wider-train")),
-      portraits(read_photos(sources.shared / "labels/fairface-landmarks.txt",
-                            sources.sets / "fairface", "train/", every_portrait)),
-      backgrounds(read_backgrounds(sources)) {
+std::vector<Photo> read_scenes(const Sources& sources) {
+  std::vector<Photo> scenes =
+      read_photos(sources.shared / "labels/wider-train.txt", sources.sets / "wider-train");
   std::ranges::copy(
       read_photos(sources.shared / "labels/wider-val-train.txt", sources.sets / "wider-val"),
       std::back_inserter(scenes));
+  return scenes;
+}
+
+DetectionData::DetectionData(const Sources& sources, int every_portrait)
+    : scenes(read_scenes(sources)),
+      portraits(read_photos(sources.shared / "labels/fairface-landmarks.txt",
+                            sources.sets / "fairface", "train/", every_portrait)),
+      backgrounds(read_backgrounds(sources)) {
   std::erase_if(portraits, [](const Photo& photo) { return photo.faces.empty(); });
   fmt::print("{} scenes, {} portraits, {} backgrounds\n", scenes.size(), portraits.size(),
              backgrounds.size());

@@ -28,6 +28,9 @@ std::vector<Photo> read_photos(const std::filesystem::path& labels,
                                const std::filesystem::path& folder, const std::string& prefix = "",
                                int every = 1);
 
+/// The photos of WIDER FACE that may be trained on.
+std::vector<Photo> read_scenes(const Sources& sources);
+
 /// What the finder and the refiner learn from.
 struct DetectionData {
   std::vector<Photo> scenes;       ///< WIDER FACE. Every 25th is held out.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <opencv2/core.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct Sources {
   /// The detector that screens backgrounds, mines false finds and aligns APPA-REAL. Empty for
   /// the very first finder and refiner.
   std::string detector;
+  /// The age model that labels the faces of WIDER FACE. Without one they are left out.
+  std::optional<std::string> teacher;
 };
 
 enum class Loss : uint8_t { kFinder, kRefiner, kAge };
@@ -76,7 +79,7 @@ enum : uint8_t { kIsFace, kHasLandmarks, kBox, kLandmarks = kBox + 4, kSize = kL
 }  // namespace refiner_target
 namespace age_target {
 enum : uint8_t { kYoungest, kOldest, kSource, kSize };
-inline constexpr int kSources = 3;
+inline constexpr int kSources = 4;
 }  // namespace age_target
 
 }  // namespace agelens::trainer
