@@ -9,6 +9,7 @@
 #include <list>
 #include <mutex>
 #include <opencv2/core.hpp>
+#include <string_view>
 
 #include "image/luma.hpp"
 
@@ -64,6 +65,17 @@ Rescaling rescaling_of(const Network& network, const Layer& layer) {
   return rescaling;
 }
 
+/// oneDNN's first choice, "brgconv", is many pieces of code for each layer, which a decoder pushes
+/// out of the caches between frames. Its "jit" kernels are one piece, and as fast when warm.
+template <class... Description>
+Convolution::primitive_desc most_compact(const Description&... description) {
+  Convolution::primitive_desc choice(description...);
+  while (!std::string_view(choice.impl_info_str()).starts_with("jit")) {
+    if (!choice.next_impl()) return {description...};
+  }
+  return choice;
+}
+
 Convolution::primitive_desc describe(const Network& network, const Layer& layer,
                                      [[maybe_unused]] const Rescaling& rescaling, const Desc& in,
                                      const Desc& out, const dnnl::engine& cpu) {
@@ -84,10 +96,13 @@ Convolution::primitive_desc describe(const Network& network, const Layer& layer,
   const Desc biases = vector_desc(wiring.outputs);
 #if DNNL_VERSION_MAJOR < 3
   attributes.set_output_scales(1 << 1, rescaling.scales);
-  return {{kind, direct, in, weights, biases, out, stride, padding, padding}, attributes, cpu};
+  return most_compact(
+      Convolution::desc(kind, direct, in, weights, biases, out, stride, padding, padding),
+      attributes, cpu);
 #else
   attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1 << 0);
-  return {cpu, kind, direct, in, weights, biases, out, stride, padding, padding, attributes};
+  return most_compact(cpu, kind, direct, in, weights, biases, out, stride, padding, padding,
+                      attributes);
 #endif
 }
 

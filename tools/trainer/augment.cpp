@@ -63,7 +63,8 @@ void splice(cv::Mat& patch, const cv::Mat& other, cv::RNG& random) {
   cv::Mat_<float> share(patch.size());
   for (int y = 0; y < share.rows; ++y) {
     for (int x = 0; x < share.cols; ++x)
-      share(y, x) = std::clamp(0.5F + slope.dot(cv::Point2f(cv::Point(x, y)) - through), 0.0F, 1.0F);
+      share(y, x) =
+          std::clamp(0.5F + slope.dot(cv::Point2f(cv::Point(x, y)) - through), 0.0F, 1.0F);
   }
   const cv::Rect middle(patch.cols / 4, patch.rows / 4, patch.cols / 2, patch.rows / 2);
   const double gain = (cv::mean(patch(middle))[0] + 1) / (cv::mean(other(middle))[0] + 1);
