@@ -229,6 +229,47 @@ TEST_F(Annotate, SoundFromMatroskaKeepsItsRate) {
   }
 }
 
+/// MPEG's table of streams, with the checksum that ends it.
+std::string with_checksum(std::string table) {
+  uint32_t sum = UINT32_MAX;
+  for (const uint8_t byte : table) {
+    sum ^= uint32_t{byte} << 24;
+    for (int bit = 0; bit < 8; ++bit) sum = sum << 1 ^ (sum >> 31) * 0x04C11DB7;
+  }
+  for (const int shift : {24, 16, 8, 0}) table += static_cast<char>(sum >> shift);
+  return table;
+}
+
+TEST_F(Annotate, SoundOfAPrivateTypeIsNotLostInSilence) {
+  using namespace std::string_literals;
+  ffmpeg(
+      "-i a.mp4 -c:v copy -c:a mp2 -map_metadata -1 plain.ts -c copy -an mute.ts "
+      "-r 25 -f vob plain.ps -r 25 -an -f vob mute.ps");
+  // Recorders call G.711 type 0x90.
+  const std::string table = "\2\xB0\x17\0\1\xC1\0\0\xE1\0\xF0\0\x1B\xE1\0\xF0\0"s;
+  const std::string plain = with_checksum(table + "\3\xE1\1\xF0\0"s);
+  std::string transport = read_file("plain.ts");
+  for (size_t at = 0; (at = transport.find(plain, at)) != std::string::npos;) {
+    transport.replace(at, plain.size(), with_checksum(table + "\x90\xE1\1\xF0\0"s));
+  }
+  write_file("private.ts", transport);
+  const std::string map =
+      with_checksum("\0\0\1\xBC\0\x12\xE0\xFF\0\0\0\x08\2\xE0\0\0\x90\xC0\0\0"s);
+  write_file("private.ps", read_file("plain.ps").insert(14, map));
+
+  for (const std::string ending : {".ts", ".ps"}) {
+    const Outcome outcome = shell("agelens annotate -o c.mp4 private" + ending);
+    EXPECT_EQ(outcome.status, 1) << ending;
+    EXPECT_THAT(outcome.err, HasSubstr("sound of a private type"));
+    EXPECT_FALSE(fs::exists("c.mp4"));
+    must(
+        fmt::format("agelens annotate plain{0} mute{0} -o out && agelens annotate private{0} "
+                    "--no-audio -o d.mp4",
+                    ending));
+    EXPECT_NEAR(seconds_of_sound("out/plain" + ending + ".mp4"), 2, 0.2);
+  }
+}
+
 TEST_F(Annotate, TheLocaleChangesNothing) {
   if (shell("localedef -i de_DE -f ISO-8859-1 ./comma").status != 0) {
     GTEST_SKIP() << "the package locales is not installed";

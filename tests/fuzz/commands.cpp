@@ -2,6 +2,7 @@
 
 #include "archive/container/container.hpp"
 #include "archive/container/mp4.hpp"
+#include "archive/container/mpeg.hpp"
 #include "archive/report/results.hpp"
 #include "base/error.hpp"
 #include "support/support.hpp"
@@ -16,6 +17,7 @@ void run_container(std::string_view input) {
   unreadable_kind(input.substr(0, Headers::kHeadBytes));
   is_truncated(file);
   upright_direction(file);
+  has_mpeg_sound(file);
   for (const BytePatch& patch : mp4_patches(file)) {
     require(patch.bytes.size() == 4 || patch.bytes.size() == 8, "a patch is one duration");
   }

@@ -10,7 +10,8 @@ archive_command_needs = [tools_dep, video_dep]
 archive_command_dep = declare_dependency(
   dependencies: archive_command_needs,
   link_with: static_library('archive-command',
-    'container/container.cpp', 'container/matroska.cpp', 'container/mp4.cpp', 'container/y4m.cpp',
+    'container/container.cpp', 'container/matroska.cpp', 'container/mp4.cpp',
+    'container/mpeg.cpp', 'container/y4m.cpp',
     'files/folders.cpp', 'files/journal.cpp', 'files/output.cpp',
     'mask/mask_plan.cpp', 'mask/review.cpp',
     'media/encoder.cpp', 'media/playback.cpp', 'media/recording.cpp',

@@ -7,6 +7,7 @@
 
 #include "archive/container/matroska.hpp"
 #include "archive/container/mp4.hpp"
+#include "archive/container/mpeg.hpp"
 #include "archive/container/y4m.hpp"
 #include "base/error.hpp"
 #include "image/luma.hpp"
@@ -51,23 +52,6 @@ bool ogg_overruns(Headers& file) {
   return end > file.size();
 }
 
-constexpr std::string_view kPackStart = "\0\0\1\xBA"sv;
-
-bool program_stream_overruns(Headers& file) {
-  uint64_t at = file.last(kPackStart);
-  const bool is_mpeg2 = file.number(at + 4, 1) >> 6 == 1;
-  at += is_mpeg2 ? 14 + (file.number(at + 13, 1) & 7) : 12;
-  while (file.number(at, 3) == 1 && file.number(at + 3, 1) > 0xBA) at += 6 + file.number(at + 4, 2);
-  return at > file.size();
-}
-
-/// `packet` is 188 bytes, or 192 where a time stands before each.
-bool transport_stream_overruns(Headers& file, uint64_t packet) {
-  const auto is_packet = [&](uint64_t i) { return file.number((i + 1) * packet - 188, 1) == 0x47; };
-  return std::ranges::all_of(std::array<uint64_t, 4>{0, 1, 2, 3}, is_packet) &&
-         is_packet(file.size() / packet);
-}
-
 }  // namespace
 
 const char* unreadable_kind(std::string_view head) {
@@ -88,11 +72,8 @@ bool is_truncated(const fs::path& path) {
   if (file.starts_with("\x30\x26\xB2\x75")) return asf_overruns(file);
   if (file.starts_with("FLV\1")) return flv_overruns(file);
   if (file.starts_with("OggS")) return ogg_overruns(file);
-  // Hikvision's exports are program streams behind a header of their own.
-  if (file.starts_with(kPackStart) || file.starts_with("IMKH"))
-    return program_stream_overruns(file);
   if (const std::optional<Y4m> y4m = y4m_header(file.head())) return y4m_overruns(file, *y4m);
-  return transport_stream_overruns(file, 188) || transport_stream_overruns(file, 192);
+  return mpeg_overruns(file);
 }
 
 const char* upright_direction(const fs::path& path) {

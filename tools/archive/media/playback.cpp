@@ -8,6 +8,7 @@
 
 #include "archive/container/container.hpp"
 #include "archive/container/mp4.hpp"
+#include "archive/container/mpeg.hpp"
 #include "archive/faults.hpp"
 #include "video/decoding.hpp"
 
@@ -197,6 +198,7 @@ void Playback::take_stream(GstPad* pad) {
     }
   } else if (with_audio_ && kind_of(caps.get()).starts_with("audio/")) {
     taker = encoder_->add_audio(caps.get());
+    has_sound_ = true;
   } else {
     if (kind_of(caps.get()) == "video/x-raw") count_buffers(pad, unread_frames_);
     return;
@@ -237,6 +239,10 @@ void Playback::run(const std::function<void(double)>& progress) {
     throw Error(
         "holds several videos, and only the first was read; take video N, from 0, out with: "
         "ffmpeg -i FILE -map 0:v:N -c copy N.mkv");
+  }
+  if (with_audio_ && !has_sound_ && recording_.is_file() && has_mpeg_sound(recording_.path)) {
+    throw Error("has sound of a private type, which GStreamer cannot read; use --no-audio, or " +
+                conversion_advice(recording_));
   }
   if (encoder_) encoder_->commit();
 }

@@ -56,6 +56,7 @@ class Playback {
   bool with_audio_ = false;
   std::atomic<bool> has_all_streams_ = false;
   std::atomic<bool> has_video_ = false;
+  std::atomic<bool> has_sound_ = false;
   std::atomic<int64_t> frames_ = 0;
   std::atomic<int64_t> unread_frames_ = 0;  ///< Of further videos in the file.
   std::atomic<int64_t> position_ = 0;
