@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/owned.hpp"
 #include "detect/still_detector.hpp"
 #include "elements/mask_query.hpp"
 #include "image/square_pixels.hpp"
-#include "meta/owned.hpp"
 #include "meta/regions.hpp"
 #include "record/geometry.hpp"
 

@@ -1,6 +1,6 @@
 #include "elements/composition.hpp"
 
-#include "meta/owned.hpp"
+#include "base/owned.hpp"
 
 namespace agelens {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "meta/owned.hpp"
+#include "base/owned.hpp"
 
 namespace agelens {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "meta/owned.hpp"
+#include "base/owned.hpp"
 #include "record/record.hpp"
 
 // Typed access to the fields of a GstStructure. Lists are flat GstValueArrays, which is what Python

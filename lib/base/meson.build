@@ -1,1 +1,1 @@
-core_sources += files('atomic_file.cpp')
+core_sources += files('atomic_file.cpp', 'read_whole.cpp')

@@ -9,10 +9,6 @@
 namespace agelens {
 namespace {
 
-bool chance(cv::RNG& random, float probability) {
-  return random.uniform(0.0F, 1.0F) < probability;
-}
-
 void expose(cv::Mat& picture, cv::RNG& random) {
   const float gamma = std::exp(random.uniform(-0.5F, 0.5F));
   const float gain = chance(random, 0.2F) ? random.uniform(0.2F, 0.6F) : random.uniform(0.6F, 1.3F);

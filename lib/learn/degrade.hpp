@@ -4,6 +4,10 @@
 
 namespace agelens {
 
+inline bool chance(cv::RNG& random, float probability) {
+  return random.uniform(0.0F, 1.0F) < probability;
+}
+
 // What cameras do to pictures, for training and for measuring. Each works in place on 8-bit grey.
 
 void defocus(cv::Mat& picture, float sigma);

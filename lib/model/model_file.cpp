@@ -12,6 +12,7 @@
 
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
+#include "base/json_text.hpp"
 
 namespace agelens {
 namespace {
@@ -99,7 +100,7 @@ std::string ModelFile::to_bytes() const {
     for (int y = 0; y < array.rows; ++y)
       data.append(array.ptr<char>(y), array.cols * array.elemSize());
   }
-  const std::string text = index.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string text = json_text(index);
   const std::string body = text + data;
   if (sizeof(Header) + body.size() > kMaxBytes || text.size() > kMaxIndexBytes) {
     throw Error(fmt::format("the model would be over the limit of {} MB", kMaxBytes >> 20));

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <mutex>
 #include <tuple>
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/read_whole.hpp"
 #include "model/model_file.hpp"
 
 namespace agelens {
@@ -69,18 +69,8 @@ fs::path locate_model(const std::string& name_or_path, const std::string& suffix
 }
 
 ModelFile read_model(const fs::path& path, const std::string& kind) {
-  std::error_code error;
-  const size_t size = fs::file_size(path, error);
-  if (error) fail(path, error.message());
-  if (size > ModelFile::kMaxBytes) {
-    fail(path, fmt::format("larger than the limit of {} MB", ModelFile::kMaxBytes >> 20));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    fail(path, std::generic_category().message(errno));
-  }
   try {
-    ModelFile file = ModelFile::from_bytes(bytes);
+    ModelFile file = ModelFile::from_bytes(read_whole(path, ModelFile::kMaxBytes));
     if (file.kind != kind) throw Error(fmt::format("its kind is '{}', not '{}'", file.kind, kind));
     return file;
   } catch (const Error& cause) {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <libexif/exif-data.h>
 
-#include <memory>
 #include <opencv2/imgproc.hpp>
 #include <string>
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 #include "image/luma.hpp"
 
 namespace agelens::photo {
@@ -55,9 +55,8 @@ int exif_orientation(std::string_view block) {
   constexpr std::string_view kHeader("Exif\0\0", 6);
   if (block.empty()) return 1;
   const std::string whole = std::string(block.starts_with(kHeader) ? "" : kHeader).append(block);
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const uint8_t*>(whole.data()), whole.size()),
-      exif_data_unref);
+  const Owned<ExifData, exif_data_unref> exif(
+      exif_data_new_from_data(reinterpret_cast<const uint8_t*>(whole.data()), whole.size()));
   const ExifEntry* entry =
       exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
   if (entry == nullptr) return 1;

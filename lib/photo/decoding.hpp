@@ -13,8 +13,10 @@ namespace agelens::photo {
 cv::Mat decode_png(std::string_view bytes);
 cv::Mat decode_webp(std::string_view bytes);
 cv::Mat decode_tiff(const std::filesystem::path& path);
-/// BMP, GIF and binary PNM.
+/// BMP and GIF.
 cv::Mat decode_bitmap(std::string_view bytes);
+/// Binary PGM and PPM. stb would ignore their value of white, and swap the bytes of deep ones.
+cv::Mat decode_pnm(std::string_view bytes);
 
 /// The size that a header claims, if it is within the limit.
 cv::Size checked_size(int64_t width, int64_t height);

@@ -14,6 +14,7 @@
 #include <jerror.h>
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 #include "photo/decoding.hpp"
 
 namespace agelens {
@@ -66,11 +67,11 @@ class Trap : public jpeg_error_mgr {
 };
 
 template <class Codec>
-struct Owned : Codec {
-  explicit Owned(Trap& trap) : Codec{} { this->err = &trap; }
-  ~Owned() { jpeg_destroy(reinterpret_cast<j_common_ptr>(this)); }
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
+struct Trapped : Codec {
+  explicit Trapped(Trap& trap) : Codec{} { this->err = &trap; }
+  ~Trapped() { jpeg_destroy(reinterpret_cast<j_common_ptr>(this)); }
+  Trapped(const Trapped&) = delete;
+  Trapped& operator=(const Trapped&) = delete;
 };
 
 void limit_scans(j_common_ptr codec) {
@@ -91,7 +92,7 @@ int orientation_of(const jpeg_decompress_struct& codec) {
 
 cv::Mat decode_jpeg(std::string_view bytes) {
   Trap trap;
-  Owned<jpeg_decompress_struct> codec(trap);
+  Trapped<jpeg_decompress_struct> codec(trap);
   jpeg_progress_mgr monitor{.progress_monitor = limit_scans};
   trap.guard([&] {
     jpeg_create_decompress(&codec);
@@ -119,7 +120,7 @@ cv::Mat decode_jpeg(std::string_view bytes) {
 std::string encode_jpeg(const cv::Mat& picture, int quality) {
   CV_Assert(!picture.empty() && (picture.type() == CV_8UC1 || picture.type() == CV_8UC3));
   Trap trap;
-  Owned<jpeg_compress_struct> codec(trap);
+  Trapped<jpeg_compress_struct> codec(trap);
   unsigned char* bytes = nullptr;
   unsigned long size = 0;
   trap.guard([&] {
@@ -138,7 +139,7 @@ std::string encode_jpeg(const cv::Mat& picture, int quality) {
     }
     jpeg_finish_compress(&codec);
   });
-  const std::unique_ptr<unsigned char, decltype(&std::free)> release(bytes, std::free);
+  const Owned<unsigned char, std::free> release(bytes);
   return {reinterpret_cast<char*>(bytes), size};
 }
 

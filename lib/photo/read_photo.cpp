@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <locale>
-#include <memory>
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 #include "photo/decoding.hpp"
 #include "photo/jpeg.hpp"
 
@@ -45,7 +45,8 @@ Decoder decoder_for(std::string_view head) {
   if (has(0, "\xFF\xD8")) return decode_jpeg;
   if (has(0, "\x89PNG")) return photo::decode_png;
   if (has(0, "RIFF") && has(8, "WEBP")) return photo::decode_webp;
-  if (has(0, "BM") || has(0, "GIF8") || has(0, "P5") || has(0, "P6")) return photo::decode_bitmap;
+  if (has(0, "BM") || has(0, "GIF8")) return photo::decode_bitmap;
+  if (has(0, "P5") || has(0, "P6")) return photo::decode_pnm;
   if (has(4, "ftyphei") || has(4, "ftypmif") || has(4, "ftypavif")) {
     throw Error("is a HEIF or AVIF photo; convert it with `heif-convert IN OUT.jpg`");
   }
@@ -53,8 +54,7 @@ Decoder decoder_for(std::string_view head) {
 }
 
 cv::Mat decode(const std::filesystem::path& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             std::fclose);
+  const Owned<std::FILE, std::fclose> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw_unreadable();
   std::string bytes;
   fill(file.get(), kHeadBytes, bytes);

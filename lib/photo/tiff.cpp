@@ -2,10 +2,10 @@
 
 #include <array>
 #include <cstdio>
-#include <memory>
 #include <opencv2/core.hpp>
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 #include "photo/decoding.hpp"
 
 namespace agelens::photo {
@@ -50,7 +50,7 @@ cv::Mat read_colours(TIFF* file, cv::Size size, const Message& error) {
   if (Message why{}; TIFFRGBAImageBegin(&image, file, 1, why.data()) == 0) {
     throw Error(std::string("is a kind of TIFF that cannot be read: ").append(why.data()));
   }
-  const std::unique_ptr<TIFFRGBAImage, decltype(&TIFFRGBAImageEnd)> end(&image, TIFFRGBAImageEnd);
+  const Owned<TIFFRGBAImage, TIFFRGBAImageEnd> end(&image);
   image.req_orientation = image.orientation;  // libtiff would flip, but not turn.
   cv::Mat pixels(size, CV_8UC4);
   if (TIFFRGBAImageGet(&image, pixels.ptr<uint32_t>(), size.width, size.height) == 0) {
@@ -64,12 +64,10 @@ cv::Mat read_colours(TIFF* file, cv::Size size, const Message& error) {
 cv::Mat decode_tiff(const std::filesystem::path& path) {
   Message error{};
   Message warning{};
-  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
-      TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  const Owned<TIFFOpenOptions, TIFFOpenOptionsFree> options(TIFFOpenOptionsAlloc());
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_message, &error);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_message, &warning);
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> opened(
-      TIFFOpenExt(path.c_str(), "rm", options.get()), TIFFClose);
+  const Owned<TIFF, TIFFClose> opened(TIFFOpenExt(path.c_str(), "rm", options.get()));
   TIFF* file = opened.get();
   if (file == nullptr) throw_damaged(error.data());
   const cv::Size size = checked_size(field<uint32_t>(file, TIFFTAG_IMAGEWIDTH),

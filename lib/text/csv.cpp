@@ -3,11 +3,11 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <memory>
 #include <new>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 
 namespace agelens {
 namespace {
@@ -70,7 +70,7 @@ std::vector<CsvRow> parse_csv(std::string_view bytes, char separator) {
 
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> release(&parser, csv_free);
+  const Owned<csv_parser, csv_free> release(&parser);
   csv_set_delim(&parser, separator);
   csv_set_blk_size(&parser, std::max<size_t>(128, bytes.size() / 8));  // It grows by this much.
 

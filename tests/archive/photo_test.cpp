@@ -82,14 +82,27 @@ TEST_F(Photos, EveryFormatGivesTheSameGrey) {
   EXPECT_LT(difference(read_photo("misnamed.PNG"), grey()), 1.5);
 }
 
+TEST_F(Photos, APnmIsScaledByItsOwnWhite) {
+  using namespace std::string_literals;
+  write_file("12-bit.pgm", "P5\n# 7 of a camera\n3 1\n4095\n\0\0\x08\0\x0F\xFF"s);
+  write_file("4-bit.pgm", "P5 3 1 14 \0\x07\x0E"s);
+  const cv::Mat expected = (cv::Mat_<uint8_t>(1, 3) << 0, 128, 255);
+  EXPECT_LT(difference(read_photo("12-bit.pgm"), expected), 0.5);
+  EXPECT_LT(difference(read_photo("4-bit.pgm"), expected), 0.5);
+  write_file("cut.pgm", "P5 3 1 4095 12345");
+  EXPECT_THROW(read_photo("cut.pgm"), Error);
+}
+
 TEST_F(Photos, EveryDepthAndLayoutThatFfmpegWritesGivesTheSameGrey) {
   cv::imwrite("p.png", picture());
   std::string outputs = "-i p.png -flags +ildct interlaced.png -lossless 1 lossless.webp";
   Names names = {"interlaced.png", "lossless.webp"};
   for (const std::string name :
-       {"gray.png", "gray16be.png", "ya8.png", "ya16be.png", "rgba64be.png", "pal8.png",
-        "gray16le.tif", "ya8.tif", "rgba64le.tif", "pal8.tif", "yuvj444p.jpg", "yuvj422p.jpg",
-        "gray.bmp", "rgb565le.bmp", "bgra.bmp", "pal8.bmp", "pal8.gif", "gray.pgm"}) {
+       {"gray.png",     "gray16be.png", "ya8.png",  "ya16be.png",   "rgba64be.png",
+        "pal8.png",     "gray16le.tif", "ya8.tif",  "rgba64le.tif", "pal8.tif",
+        "yuvj444p.jpg", "yuvj422p.jpg", "gray.bmp", "rgb565le.bmp", "bgra.bmp",
+        "pal8.bmp",     "pal8.gif",     "gray.pgm", "gray16be.pgm", "rgb24.ppm",
+        "rgb48be.ppm"}) {
     outputs += fmt::format(" -pix_fmt {} {}", name.substr(0, name.find('.')), name);
     names.insert(name);
   }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/owned.hpp"
 #include "meta/age_meta.hpp"
-#include "meta/owned.hpp"
 #include "record/events.hpp"
 
 // A program that links this fails on any GLib warning, and on any object that the leaks tracer

@@ -4,6 +4,7 @@
 #include "agelens/commands.hpp"
 #include "archive/faults.hpp"
 #include "archive/settings.hpp"
+#include "common/between.hpp"
 
 namespace agelens {
 namespace {
@@ -20,18 +21,6 @@ Options& bind(CLI::App& command, int (*run)(const Options&), int& status) {
     }
   });
   return *options;
-}
-
-/// CLI::Range lets "nan" through.
-CLI::Validator between(int least, int most) {
-  const std::string range = std::to_string(least) + " to " + std::to_string(most);
-  return {[=](const std::string& text) {
-            double value = 0;
-            const bool fits =
-                CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
-            return fits ? "" : text + " is not a number from " + range;
-          },
-          range};
 }
 
 void add_analysis_options(CLI::App& command, AnalysisOptions& options, const char* min_size) {

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "analyse/still_analyser.hpp"
 #include "archive/faults.hpp"
 #include "archive/files/folders.hpp"
 #include "archive/media/encoder.hpp"
 #include "archive/report/report.hpp"
+#include "base/read_whole.hpp"
+#include "model/model_file.hpp"
 
 namespace agelens {
 namespace {
@@ -36,9 +36,7 @@ fs::path copy_in(const fs::path& folder, const fs::path& name) {
 /// A shipped model goes by its name, and one of the user's by its content.
 std::string model_name(const std::string& model) {
   if (std::error_code absent; !fs::is_regular_file(model, absent)) return model;
-  std::ostringstream bytes;
-  bytes << std::ifstream(model, std::ios::binary).rdbuf();
-  const std::string_view content = bytes.view();
+  const std::string content = read_whole(model, ModelFile::kMaxBytes);
   return taken(g_compute_checksum_for_data(G_CHECKSUM_SHA256,
                                            reinterpret_cast<const guchar*>(content.data()),
                                            content.size()))

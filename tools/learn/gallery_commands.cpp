@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "agelens/commands.hpp"
+#include "base/json_text.hpp"
 #include "common/table.hpp"
 #include "learn/gallery/gallery.hpp"
 #include "model/model_file.hpp"
@@ -66,10 +67,10 @@ int run_recognise(const RecogniseOptions& options) {
         {"source", options.images[i]}, {"verdict", verdict}, {"person", nullptr}};
     if (known) line["person"] = result.nearest;
     if (compared) {
-      line["distance"] = std::round(result.distance * 1e3) / 1e3;
+      line["distance"] = rounded(result.distance, 3);
       line["group_age"] = result.group_age;
     }
-    fmt::print("{}\n", line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    fmt::print("{}\n", json_text(line));
   }
   if (!options.json && !table.empty()) fmt::print("{}", table.text());
   return status;

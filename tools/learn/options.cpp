@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "agelens/commands.hpp"
+#include "common/between.hpp"
 #include "learning_commands.hpp"
 
 namespace agelens {
@@ -97,7 +98,7 @@ void add_eval(CLI::App& app, int& status) {
           ->capture_default_str()
           ->needs(recipe);
   command->add_option("--folds", options->folds, "For k-fold and person-disjoint")
-      ->check(CLI::Range(2, 100))
+      ->check(between(2, 100))
       ->capture_default_str()
       ->needs(recipe);
   command->add_option("--test", options->test, "Train once on all labels, and test on these")
@@ -122,7 +123,7 @@ void add_gallery(CLI::App& app, int& status) {
   command->add_option("--model", options->model, "The model that gives age groups")
       ->capture_default_str();
   command->add_option("--strangers", options->strangers, "The share of strangers to put up with")
-      ->check(CLI::Range(0.001, 0.9))
+      ->check(between(0.001, 0.9))
       ->capture_default_str();
   command->callback([options, &status] {
     check_output(options->output, {options->photos.labels, options->model});

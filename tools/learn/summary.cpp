@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/json_text.hpp"
 #include "common/table.hpp"
 #include "learn/fit/fit_predictor.hpp"
 
@@ -33,17 +34,13 @@ std::string error_table(const std::string& corner, const Summary::Rows& rows) {
   return table.text();
 }
 
-double rounded(double value) {
-  return std::round(value * 1e4) / 1e4;
-}
-
 Json json_of(const Errors& errors) {
   return {{"faces", errors.count},
-          {"mae", rounded(errors.mae)},
-          {"mae_uncalibrated", rounded(errors.mae_uncalibrated)},
-          {"bias", rounded(errors.bias)},
-          {"interval_coverage", rounded(errors.coverage)},
-          {"interval_width", rounded(errors.width)}};
+          {"mae", rounded(errors.mae, 4)},
+          {"mae_uncalibrated", rounded(errors.mae_uncalibrated, 4)},
+          {"bias", rounded(errors.bias, 4)},
+          {"interval_coverage", rounded(errors.coverage, 4)},
+          {"interval_width", rounded(errors.width, 4)}};
 }
 
 Json json_of(const Summary::Rows& rows) {
@@ -133,9 +130,9 @@ std::string Summary::text() const {
 std::string Summary::json() const {
   Json object = json_of(all);
   object["skipped"] = skipped;
-  for (const double share : all.cumulative) object["cumulative_score"].push_back(rounded(share));
+  for (const double share : all.cumulative) object["cumulative_score"].push_back(rounded(share, 4));
   object["age_bands"] = json_of(bands);
-  object["group_accuracy"] = rounded(accuracy(age_groups.counts));
+  object["group_accuracy"] = rounded(accuracy(age_groups.counts), 4);
   object["group_confusion"] = json_of(age_groups);
   if (!blurs.empty()) object["blur_sweep"] = json_of(blurs);
   if (!blur_groups.rows.empty()) object["blur_confusion"] = json_of(blur_groups);

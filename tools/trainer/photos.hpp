@@ -7,6 +7,7 @@
 
 #include "detect/detection.hpp"
 #include "image/crop.hpp"
+#include "learn/degrade.hpp"
 #include "task.hpp"
 
 namespace agelens::trainer {
@@ -74,9 +75,6 @@ double weight_of(const Photo& photo, const LabelledFace& face);
 /// The scenes' faces from `smallest` pixels, by weight.
 Urn<Place> faces_of(const DetectionData& data, Split split, float smallest);
 
-inline bool chance(cv::RNG& random, float probability) {
-  return random.uniform(0.0F, 1.0F) < probability;
-}
 inline float normal(cv::RNG& random, float sigma) {
   return static_cast<float>(random.gaussian(sigma));
 }

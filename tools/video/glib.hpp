@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "meta/owned.hpp"
+#include "base/owned.hpp"
 
 namespace agelens {
 

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "agelens/commands.hpp"
+#include "common/between.hpp"
 #include "watch/check.hpp"
 #include "watch/watch.hpp"
 
@@ -22,7 +23,7 @@ void add_watch_command(CLI::App& app, int& status) {
       ->add_option("--seconds", options->checking.seconds,
                    "How long --check looks through a camera")
       ->capture_default_str()
-      ->check(CLI::Range(0.1, 3600.0))
+      ->check(between(0.1, 3600))
       ->needs(check);
   command
       ->add_option("--save-frames", options->checking.frames,

@@ -5,29 +5,20 @@
 #include <unicode/ucnv.h>
 
 #include <algorithm>
-#include <fstream>
 #include <locale>
 
 #include "base/error.hpp"
+#include "base/read_whole.hpp"
 
 namespace agelens {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string read_bytes(const fs::path& path, size_t max_bytes) {
-  const auto failure = [&](const std::string& cause) {
-    return Error(path.string() + ": " + cause);
-  };
-  std::error_code error;
-  const size_t size = file_size(path, error);
-  if (error) throw failure(error.message());
-  if (size > max_bytes) throw failure(fmt::format("larger than the limit of {} bytes", max_bytes));
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    throw failure(std::generic_category().message(errno));
-  }
-  return bytes;
+std::string read_bytes(const fs::path& path, size_t max_bytes) try {
+  return read_whole(path, max_bytes);
+} catch (const Error& cause) {
+  throw Error(path.string() + ": " + cause.what());
 }
 
 /// How many bytes from the start are UTF-8.

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/json_text.hpp"
 #include "record/json.hpp"
 
 namespace agelens {
@@ -17,10 +18,6 @@ using Json = nlohmann::json;
 constexpr const char* kFormat = "agelens-results";
 constexpr int kVersion = 1;
 constexpr int kDeepest = 16;
-
-std::string dumped(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 Json stored(const Result& result) {
   Json tracks = Json::array();
@@ -74,7 +71,9 @@ std::vector<Result> parsed(std::istream& file) {
 std::string results_json(std::span<const Result> results) {
   Json inputs = Json::array();
   for (const Result& result : results) inputs.push_back(stored(result));
-  return dumped({{"format", kFormat}, {"version", kVersion}, {"inputs", std::move(inputs)}}) + '\n';
+  return json_text(
+             Json{{"format", kFormat}, {"version", kVersion}, {"inputs", std::move(inputs)}}) +
+         '\n';
 }
 
 std::vector<Result> read_results(const std::filesystem::path& path) {
@@ -90,7 +89,7 @@ std::vector<Result> read_results(const std::filesystem::path& path) {
 }
 
 std::string as_stored(const std::string& text) {
-  return Json::parse(dumped(text));
+  return Json::parse(json_text(Json(text)));
 }
 
 }  // namespace agelens

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "meta/owned.hpp"
+#include "base/owned.hpp"
 #include "record/events.hpp"
 #include "watch/config/config.hpp"
 
