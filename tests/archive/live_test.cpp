@@ -1,4 +1,5 @@
 #include <csignal>
+#include <thread>
 
 #include "archive/media.hpp"
 #include "rig/cameras.hpp"
@@ -15,6 +16,9 @@ TEST_F(Live, CtrlCEndsACameraStreamWithWholeOutputs) {
                     "--frames", "f.jsonl", "--events", "-"});
   ASSERT_TRUE(eventually([&] { return annotate.output().find("\"years\"") != std::string::npos; }))
       << annotate.output();
+  // `timeout` signals its child, and then the whole group.
+  annotate.signal(SIGINT);
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
   annotate.signal(SIGINT);
   ASSERT_EQ(annotate.wait(), 0) << annotate.output();
   EXPECT_THAT(annotate.output(), HasSubstr(R"("type":"end")"));

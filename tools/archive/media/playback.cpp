@@ -22,6 +22,19 @@ constexpr const char* kPlainFormats = "-pix_fmt yuv420p -ac 2 ";
 
 std::atomic<bool> stop_asked = false;
 
+/// `timeout` and other wrappers deliver one request as two signals, so only a later one insists.
+void ask_to_stop(int number) {
+  constexpr int64_t kOneRequest = 2'000'000;  // Microseconds.
+  static std::atomic<int64_t> first = 0;
+  const int64_t now = g_get_monotonic_time();
+  if (int64_t before = 0;
+      !first.compare_exchange_strong(before, now) && now - before > kOneRequest) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+  stop_asked = true;
+}
+
 void refuse_huge_frames(const GstCaps* caps) {
   int width = 0;
   int height = 0;
@@ -89,8 +102,8 @@ bool has_dead_demuxer(GstElement* decoder) {
 
 void stop_on_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { stop_asked = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_handler = ask_to_stop;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // A quota then fails the write, as a full disk does.

@@ -14,7 +14,7 @@
 namespace agelens {
 
 /// From now on SIGINT and SIGTERM end every Playback: a stream as if it were over, and a file with
-/// a RunError. A second signal kills the process.
+/// a RunError. Another, two seconds or more later, kills the process.
 void stop_on_signals();
 
 /// One pass over a recording's first video: decoded, upright, progressive and with square pixels.
