@@ -23,6 +23,7 @@ ELEMENTS = ("agefacedetect", "agefocus", "ageestimate")
 CHAIN = "agefacedetect ! agefocus ! ageestimate"
 SEARCHING = "agefacedetect inference-interval=1 ! agefocus ! ageestimate"
 AGEING = f"{SEARCHING} reclassify-interval=1"
+ROUNDS = 3
 Box = Sequence[float]
 
 
@@ -118,12 +119,15 @@ class Bench:
     def against_peer(self) -> None:
         def row(name: str) -> list[object]:
             video = self.scene(name)
-            theirs, peer_ms = self.annotate([*self.peer, "annotate"], video)
             ours, _ = self.annotate(["agelens", "annotate"], video)
             every, _ = self.annotate(["agelens", "annotate", "--every-frame"], video)
-            times = [
-                self.time(video, chain).mean(*ELEMENTS) for chain in (CHAIN, SEARCHING, AGEING)
-            ]
+            # A shared core's pace drifts, so the rivals take turns.
+            rounds = []
+            for _ in range(ROUNDS):
+                theirs, spent = self.annotate([*self.peer, "annotate"], video)
+                chains = (self.time(video, chain) for chain in (CHAIN, SEARCHING, AGEING))
+                rounds.append([spent, *(timing.mean(*ELEMENTS) for timing in chains)])
+            peer_ms, *times = map(statistics.median, zip(*rounds))
             ratios = [f"{ms:.2f} ({peer_ms / ms:.1f}×)" for ms in times]
             return [name, peer_ms, *ratios, share_found(ours, every), share_found(ours, theirs)]
 
