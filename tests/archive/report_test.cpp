@@ -20,11 +20,12 @@ std::vector<std::string> in_browser(const std::string& page, const std::string& 
     onload = () => {)" + script +
                                 "};</script>");
   std::vector<std::string> said;
-  for (
-      const std::string& line : lines_of(must(
-          "HOME=$PWD DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: chromium "
-          "--headless --no-sandbox --disable-gpu --disable-background-networking --no-proxy-server "
-          "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom driven.html"))) {
+  for (const std::string& line : lines_of(must(
+           "HOME=$PWD DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: "
+           "chromium "
+           "$([ $(id -u) != 0 ] || echo --no-sandbox) "  // As root it does not start otherwise.
+           "--headless --disable-gpu --disable-background-networking --no-proxy-server "
+           "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom driven.html"))) {
     if (line.starts_with("said:") && !line.starts_with("said:$")) said.push_back(line.substr(5));
   }
   return said;
