@@ -69,7 +69,7 @@ void lean_young(ModelFile& file) {
 
 class AgeTask : public Task {
  public:
-  AgeTask(const Sources& sources, bool open) : open_(open) {
+  AgeTask(const Sources& sources, bool open) : open_(open), spliced_(sources.spliced) {
     if (!open && sources.teacher) add_wider(sources);
     const auto bins = read_ages(sources.sets / "fairface/train.csv");
     for (const Photo& photo : read_photos(sources.shared / "labels/fairface-landmarks.txt",
@@ -117,7 +117,7 @@ class AgeTask : public Task {
       const float degraded = ticket.number % 2 == 0 ? 0.15F : 0.92F;
       view(face, degraded, random, patch);
       // Parts of two people of one age make a face that cannot have been memorised.
-      if (face.source != kWider && chance(shared, 0.45F)) {
+      if (face.source != kWider && chance(shared, spliced_)) {
         cv::Mat other(patch.size(), CV_8U);
         view(any_of(peers_.at({face.source, face.ages.start}), shared), degraded, random, other);
         splice(patch, other, shared);
@@ -221,12 +221,15 @@ class AgeTask : public Task {
       // Walking shakes a face by a few pixels in a dim room's exposure time.
       motion_blur(patch, random.uniform(1.0F, 7.0F), random.uniform(0.0F, 3.14F));
       darken(patch, random);
+    } else if (chance(random, 0.25F * degraded)) {
+      defocus(patch, random.uniform(1.2F, 4.0F));  // A lens out of focus, and nothing else amiss.
     } else {
       degrade_at_random(patch, degraded, 5.0F, random);
     }
   }
 
   bool open_;
+  float spliced_;
   Urn<AgedFace> train_;
   std::map<std::pair<Source, int>, std::vector<AgedFace>> peers_;  ///< Those with the same label.
   std::vector<AgedFace> held_out_;

@@ -38,6 +38,8 @@ int run(int argc, char** argv) {
   app.add_option("--detector", sources.detector,
                  "Screens, mines and aligns; '' for the first detector");
   app.add_option("--teacher", sources.teacher, "An age model to label the faces of WIDER FACE");
+  app.add_option("--spliced", sources.spliced, "The share of faces to make of two people's parts")
+      ->check(CLI::Range(0.0, 1.0));
   app.add_option("--checkpoint", schedule.checkpoint, "Written every minute, and resumed from")
       ->required();
   app.add_option("--start", start, "A model file of this network to train further")

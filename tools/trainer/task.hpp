@@ -26,6 +26,7 @@ struct Sources {
   std::string detector;
   /// The age model that labels the faces of WIDER FACE. Without one they are left out.
   std::optional<std::string> teacher;
+  float spliced = 0;  ///< The share of an age network's samples that are parts of two people.
 };
 
 enum class Loss : uint8_t { kFinder, kRefiner, kAge };
