@@ -193,7 +193,7 @@ std::optional<double> FieldReader::optional_number(Key name) const {
 float FieldReader::up_to(Key name, float most) const {
   const double value = number(name);
   require(value >= -1e-3 && value <= most + 1e-3);  // Allowing for rounding.
-  return static_cast<float>(value);
+  return std::clamp(static_cast<float>(value), 0.0F, most);
 }
 const char* FieldReader::text(Key name) const {
   return as_text(field(structure_, name));
