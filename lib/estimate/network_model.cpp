@@ -20,18 +20,17 @@ class NetworkModel::Estimator : public AgeEstimator {
 
   AgeReading read(const Luma& frame, const Detection& face, Effort effort) override {
     const Placement place = align_five_points(face.landmarks, patch_.cols);
-    const int looks = effort == Effort::kStill ? 2 : 1;
-    std::array<float, kAges> probabilities{};
-    for (int look = 0; look < looks; ++look) {
-      const bool mirrored = look == 1 || effort == Effort::kMirroredFrame;
-      crop(frame, mirrored ? place.mirrored(patch_.cols) : place, patch_);
-      normalise(patch_);
-      nn::Runner& runner = mirrored ? runners_.back() : runners_.front();
-      const std::span logits(runner.run(patch_).ptr<float>(), kAges);
-      const float highest = std::ranges::max(logits);
-      for (float& logit : logits) logit = std::exp(logit - highest);
-      const float total = std::reduce(logits.begin(), logits.end()) * static_cast<float>(looks);
-      for (int age = 0; age < kAges; ++age) probabilities[age] += logits[age] / total;
+    Probabilities probabilities{};
+    if (effort == Effort::kStill) {
+      for (const Placement& view : {place, place.mirrored(patch_.cols)}) {
+        cut(frame, view);
+        for (nn::Runner& runner : runners_)
+          add_belief(runner, 0.5F / static_cast<float>(runners_.size()), probabilities);
+      }
+    } else {
+      const bool mirrored = effort == Effort::kMirroredFrame;
+      cut(frame, mirrored ? place.mirrored(patch_.cols) : place);
+      add_belief(mirrored ? runners_.back() : runners_.front(), 1, probabilities);
     }
     return AgeReading::of_distribution(probabilities).widened(model_->widen_[0], model_->widen_[1]);
   }
@@ -43,6 +42,22 @@ class NetworkModel::Estimator : public AgeEstimator {
   }
 
  private:
+  using Probabilities = std::array<float, kAges>;
+
+  void cut(const Luma& frame, const Placement& place) {
+    crop(frame, place, patch_);
+    normalise(patch_);
+  }
+
+  /// Adds what the network makes of the patch, scaled to sum to `share`.
+  void add_belief(nn::Runner& runner, float share, Probabilities& probabilities) {
+    const std::span logits(runner.run(patch_).ptr<float>(), kAges);
+    const float highest = std::ranges::max(logits);
+    for (float& logit : logits) logit = std::exp(logit - highest);
+    const float gain = share / std::reduce(logits.begin(), logits.end());
+    for (int age = 0; age < kAges; ++age) probabilities[age] += gain * logits[age];
+  }
+
   std::shared_ptr<const NetworkModel> model_;
   std::list<nn::Runner> runners_;
   cv::Mat patch_;

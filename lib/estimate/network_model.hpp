@@ -9,11 +9,11 @@ namespace agelens {
 class NetworkModel : public AgeModel {
  public:
   static constexpr int kAges = 91;
-  /// The prefix of a second network, which reads the mirror images. Two networks err differently,
-  /// so their mean is better than one network's of both images, for the same work.
+  /// The prefix of a second network, which reads a track's mirrored frames. Two networks err
+  /// differently, so their mean is better than one's. Both read a still and its mirror image.
   static constexpr const char* kMirror = "mirror/";
 
-  /// The prefixes of the file's one or two networks. The last reads the mirror images.
+  /// The prefixes of the file's one or two networks.
   static std::vector<std::string> networks_of(const ModelFile& file);
 
   /// Besides the network, `info` holds `side`, the crop's, and `widen`, the two factors that

@@ -8,10 +8,12 @@
 namespace agelens {
 namespace {
 
-/// Adaptive reading: what a stream may spend, beyond each track's first reading.
+/// Adaptive reading: what a stream may spend. A track's first two readings never wait for it, and
+/// may run up a debt.
 constexpr double kReadingsASecond = 7;
 constexpr double kReadingsASecondAFace = 0.4;
 constexpr double kBurst = 12;
+constexpr double kMostDebt = 6;
 constexpr size_t kBunch = 4;
 constexpr size_t kReadingsAFrame = 8;
 constexpr float kAtOnce = 1000;
@@ -80,6 +82,8 @@ float Ager::urgency(const Track& track, float quality, double clock, const AgeSe
   if (samples == 0)
     return waited >= std::min(0.035 * track.refusals, kAbsence) ? kAtOnce + quality : 0;
   if (settings.interval > 0) return track.frames_since >= settings.interval ? kAtOnce : 0;
+  // In a crowd, a first reading would otherwise stand alone until the age has settled on it.
+  if (samples == 1 && waited >= 0.2) return kAtOnce;
   const double settled = samples < 24 ? 0.03 + 0.007 * samples : 1.5;
   const bool news = track.in_doubt || quality > 1.2F * track.best_quality;
   const double period = news ? std::min(0.06, settled) : settled;
@@ -129,7 +133,7 @@ void Ager::age(const Luma& frame, const AgeSettings& settings, FrameRecord& reco
     const bool refused = *face->quality < kPlainlyAFace && estimator_->sees_no_face(reading, *face);
     if (track.admits(*face, refused)) track.take(reading, *face->quality, clock);
     track.read_at = clock;
-    spent_ = std::min(kBurst, spent_ + 1);
+    spent_ = std::min(kBurst + kMostDebt, spent_ + 1);
     ++readings_;
   }
 

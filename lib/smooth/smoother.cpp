@@ -9,16 +9,12 @@ namespace {
 constexpr size_t kHistory = 32;
 /// Old readings slowly give way, so that a long track is not ruled by its first minute.
 constexpr float kFading = 0.99F;
-/// Once a track is this many seconds old, its published age is held.
+/// Once a track is this many seconds old, its published age only creeps towards the belief's
+/// median: each reading may move it by `kCreep` years for every reading so far.
 constexpr float kSettling = 0.75F;
-/// It is renewed when the belief has grown this much surer, or rests on a quarter more readings
-/// and at least this many more.
-constexpr float kSurer = 1.3F;
-constexpr int kMoreReadings = 4;
-/// A renewal by fewer years than this is mostly noise, and is halved.
-constexpr float kSmallStep = 1.5F;
-/// Otherwise it trails the belief's median by at most this share of the interval's width.
-constexpr float kSlack = 0.4F;
+constexpr float kCreep = 0.05F;
+/// But it trails that by at most this share of the interval's width.
+constexpr float kSlack = 0.5F;
 
 /// How narrow an interval is for its age. They grow with age, until the end of life narrows them.
 float sureness_of(const AgeReading& reading) {
@@ -64,13 +60,8 @@ void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   for (float& quantile : mean.quantiles) quantile /= total;
 
   ++samples_;
-  if (seconds <= kSettling || sureness_of(mean) >= kSurer * held_sureness_ ||
-      samples_ - held_samples_ >= std::max(kMoreReadings, held_samples_ / 4)) {
-    held_samples_ = samples_;
-    const float step = mean.years() - years_;
-    years_ += seconds > kSettling && std::abs(step) < kSmallStep ? step / 2 : step;
-    held_sureness_ = sureness_of(mean);
-  }
+  const float reach = seconds <= kSettling ? kOldest : kCreep * static_cast<float>(samples_);
+  years_ += std::clamp(mean.years() - years_, -reach, reach);
   const float slack = kSlack * (mean.high() - mean.low());
   years_ = std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;

@@ -17,7 +17,7 @@ class Smoother {
 
   [[nodiscard]] int samples() const { return samples_; }
   /// These three need a sample.
-  /// The median of the belief, held still until better frames or a clear change outdate it.
+  /// The median of the belief, or, once the track has settled, a value that creeps towards it.
   [[nodiscard]] float years() const { return years_; }
   [[nodiscard]] const AgeReading& belief() const { return belief_; }
   [[nodiscard]] const AgeReading& latest() const { return latest_; }
@@ -31,8 +31,6 @@ class Smoother {
   AgeReading belief_;
   AgeReading latest_;
   float years_ = 0;
-  float held_sureness_ = 0;  ///< Of the belief when `years_` was last renewed.
-  int held_samples_ = 0;
   int samples_ = 0;
 };
 

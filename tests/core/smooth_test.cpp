@@ -66,24 +66,19 @@ Smoother settled_at(const AgeReading& reading) {
   return smoother;
 }
 
-TEST(Smoother, ASettledAgeIsHeldUntilSeveralReadingsDiffer) {
-  Smoother smoother = settled_at(around(30, 12));
-  for (int i = 0; i < 3; ++i) smoother.add(around(36, 12), 0.5F, 5);
-  EXPECT_NEAR(smoother.years(), 30, 0.01);
-  smoother.add(around(36, 12), 0.5F, 9);
-  EXPECT_GT(smoother.years(), 31);
+TEST(Smoother, ASettledAgeCreepsAndInTheEndArrives) {
+  Smoother smoother = settled_at(around(30, 20));
+  for (int i = 0; i < 2; ++i) smoother.add(around(36, 10), 1, 5);
+  EXPECT_GT(smoother.belief().years(), 33);
+  EXPECT_NEAR(smoother.years(), 31, 0.3);
+  for (int i = 0; i < 8; ++i) smoother.add(around(36, 10), 1, 9);
+  EXPECT_NEAR(smoother.years(), smoother.belief().years(), 0.01);
 }
 
 TEST(Smoother, ASettledAgeYieldsToAClearChange) {
   Smoother smoother = settled_at(around(30, 12));
   for (int i = 0; i < 3; ++i) smoother.add(around(55, 15), 1, 5);
   EXPECT_GT(smoother.years(), 35);
-}
-
-TEST(Smoother, ASettledAgeIsRenewedByBetterFrames) {
-  Smoother smoother = settled_at(around(30, 20));
-  for (int i = 0; i < 3; ++i) smoother.add(around(34, 10), 0.5F, 5);
-  EXPECT_GT(smoother.years(), 32);
 }
 
 TEST(Smoother, PublishesOrderedAgesWhateverItIsFed) {

@@ -188,18 +188,19 @@ Refitter::Refit Refitter::fit(std::span<const int> faces) const {
     const auto [learnt, held] = Split(fold_of, fold, faces);
     for (const int face : held) ages.push_back(faces_[face].label.age);
     const std::vector<int> rows = both_looks(held);
-    std::array<std::vector<Matrix>, kStops.size()> given;  // By each network.
+    std::array<Matrix, kStops.size()> sums;  // Over the networks.
+    for (Matrix& sum : sums) sum = Matrix::zeros(static_cast<int>(rows.size()), kAges);
     for (const Seen& seen : networks_) {
       const std::vector<Change> changes = changes_from(seen, learnt);
       for (size_t stop = 0; stop < kStops.size(); ++stop) {
-        given[stop].push_back(probabilities_of(
-            changes[stop].applied(rows_at(seen.inputs, rows), rows_at(seen.logits, rows))));
+        sums[stop] += probabilities_of(
+            changes[stop].applied(rows_at(seen.inputs, rows), rows_at(seen.logits, rows)));
       }
     }
     for (size_t stop = 0; stop < kStops.size(); ++stop) {
       for (int i = 0; i < std::ssize(held); ++i) {
-        const Matrix mean =
-            (given[stop].front().row(2 * i) + given[stop].back().row(2 * i + 1)) / 2;
+        const Matrix mean = (sums[stop].row(2 * i) + sums[stop].row(2 * i + 1)) /
+                            (2 * static_cast<double>(networks_.size()));
         readings[stop].push_back(AgeReading::of_distribution({mean[0], kAges}));
         errors[stop] += std::abs(readings[stop].back().years() - faces_[held[i]].label.age) /
                         static_cast<float>(faces.size());
