@@ -58,12 +58,14 @@ cv::Range exactly(const std::string& label) {
   return {age, age};
 }
 
-/// Taking a child for an adult is the costly mistake, and the sets hold few children. This raises
-/// the odds of the youngest ages by two thirds.
-void lean_young(ModelFile& file) {
+/// The sets hold few of the young and the old, and taking a child for an adult is the costly
+/// mistake. This raises the odds of children by 2.7 times, and those of the old by 1.6.
+void favour_the_rare(ModelFile& file) {
   nn::Network network = nn::Network::from(file);
-  for (int age = 0; age <= kLastAge; ++age)
-    network.layers.back().biases.at<float>(age) += 0.5F * ramp(static_cast<float>(age), 22, 12);
+  for (int age = 0; age <= kLastAge; ++age) {
+    const auto years = static_cast<float>(age);
+    network.layers.back().biases.at<float>(age) += ramp(years, 20, 11) + 0.5F * ramp(years, 35, 70);
+  }
   network.store(file);
 }
 
@@ -138,6 +140,7 @@ class AgeTask : public Task {
 
   /// Calibrates the interval on the held-out people, each sharp and degraded.
   void finish(ModelFile& file) const override {
+    if (!open_) favour_the_rare(file);
     file.info.update({{"method", "network"}, {"side", kSide}, {"widen", {1, 1}}});
     const auto estimator = AgeModel::from(file)->estimator();
     std::vector<AgeReading> readings;
@@ -154,7 +157,6 @@ class AgeTask : public Task {
     }
     file.info["widen"] = fit_widening(readings, ages);
     fmt::print("interval widened by {}\n", file.info["widen"].dump());
-    if (!open_) lean_young(file);
   }
 
  private:
