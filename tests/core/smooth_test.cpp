@@ -126,6 +126,21 @@ TEST(Ager, AChildWhoTakesOverATrackInheritsNothing) {
   EXPECT_NEAR(record.faces[0].age->years, 8, 0.1);
 }
 
+TEST(Ager, ReadsEveryoneInACrowdTwiceAndThenKeepsToItsBudget) {
+  const AgeReading reading = around(45, 12);
+  Ager ager(std::make_unique<Told>(&reading));
+  FrameRecord record;
+  for (TrackId track = 1; track <= 40; ++track) {
+    record.live.push_back(track);
+    record.faces.push_back({.track = track, .quality = 0.8F});
+  }
+  for (int frame = 0; frame < 12; ++frame, record.clock += 0.04) ager.age({}, {}, record);
+  for (const Face& face : record.faces) EXPECT_EQ(face.age.value().samples, 2);
+  for (int frame = 0; frame < 25; ++frame, record.clock += 0.04) ager.age({}, {}, record);
+  EXPECT_GT(ager.readings(), 80);
+  EXPECT_LT(ager.readings(), 80 + 25);
+}
+
 TEST(Ager, GivesNoAgeWhenDetectorAndEstimatorAreBothUnsure) {
   AgeReading reading;
   Ager ager(std::make_unique<Told>(&reading));

@@ -44,7 +44,7 @@ int run(int argc, char** argv) {
       ->required();
   app.add_option("--start", start, "A model file of this network to train further")
       ->check(CLI::ExistingFile);
-  app.add_option("--mirror", mirror, "An age model whose network is to read the mirror images")
+  app.add_option("--mirror", mirror, "An age model whose network is to be the second one")
       ->check(CLI::ExistingFile);
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
   app.add_option("--batch", schedule.batch)
