@@ -13,7 +13,9 @@ constexpr float kFading = 0.99F;
 /// median: each reading may move it by `kCreep` years for every reading so far.
 constexpr float kSettling = 0.75F;
 constexpr float kCreep = 0.05F;
-/// But it trails that by at most this share of the interval's width.
+/// It stops this many years short, since the median itself wanders as much.
+constexpr float kNoise = 0.75F;
+/// But it trails the median by at most this share of the interval's width.
 constexpr float kSlack = 0.5F;
 
 /// How narrow an interval is for its age. They grow with age, until the end of life narrows them.
@@ -60,8 +62,10 @@ void Smoother::add(const AgeReading& reading, float quality, float seconds) {
   for (float& quantile : mean.quantiles) quantile /= total;
 
   ++samples_;
-  const float reach = seconds <= kSettling ? kOldest : kCreep * static_cast<float>(samples_);
-  years_ += std::clamp(mean.years() - years_, -reach, reach);
+  if (seconds <= kSettling) years_ = mean.years();
+  const float wanted = std::clamp(years_, mean.years() - kNoise, mean.years() + kNoise);
+  const float reach = kCreep * static_cast<float>(samples_);
+  years_ += std::clamp(wanted - years_, -reach, reach);
   const float slack = kSlack * (mean.high() - mean.low());
   years_ = std::clamp(years_, mean.years() - slack, mean.years() + slack);
   belief_ = mean;
