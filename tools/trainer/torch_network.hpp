@@ -8,13 +8,13 @@
 
 namespace agelens::trainer {
 
-/// bfloat16 where the CPU multiplies it, which trains faster; otherwise float.
-torch::ScalarType working_type();
+/// bfloat16 where the device multiplies it, which trains faster; otherwise float.
+torch::ScalarType working_type(torch::Device device);
 
 /// A design as a trainable network: every layer but the last has batch normalisation.
 class TorchNetwork : public torch::nn::Module {
  public:
-  explicit TorchNetwork(Design design);
+  TorchNetwork(Design design, torch::Device device);
 
   /// From packed pictures (batch, rows, columns, channels) to every layer's output.
   std::vector<torch::Tensor> forward(const torch::Tensor& packed);
@@ -34,14 +34,5 @@ class TorchNetwork : public torch::nn::Module {
   std::vector<torch::nn::Conv2d> convolutions_;
   std::vector<torch::nn::BatchNorm2d> normalisations_;
 };
-
-struct Judgement {
-  torch::Tensor loss;
-  /// For people to read: the box error, the landmark error, or the age error in years.
-  torch::Tensor error;
-};
-
-Judgement judge(Loss loss, const TorchNetwork& network, const torch::Tensor& output,
-                const torch::Tensor& target);
 
 }  // namespace agelens::trainer
