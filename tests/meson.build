@@ -6,14 +6,15 @@ endif
 
 # Tests are built only when they are run, and with little optimisation, which compiles faster.
 test_options = {'build_by_default': false, 'override_options': ['optimization=0']}
-support_needs = [gtest, gmock, learn_dep]
+support_needs = [gtest, gmock, core_dep]
 support_dep = declare_dependency(
   include_directories: '.',
   dependencies: support_needs,
-  link_with: static_library('support', 'support/support.cpp',
+  link_with: static_library('support',
+    'support/footage.cpp', 'support/records.cpp', 'support/support.cpp',
     dependencies: support_needs,
     kwargs: test_options))
 
-foreach folder : ['core', 'record', 'watch', 'gst', 'api', 'archive', 'learn', 'fuzz', 'limits']
+foreach folder : ['rig', 'core', 'record', 'watch', 'gst', 'api', 'archive', 'learn', 'fuzz', 'limits']
   subdir(folder)
 endforeach

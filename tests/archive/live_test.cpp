@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <csignal>
 #include <thread>
 
@@ -24,6 +26,16 @@ TEST_F(Live, CtrlCEndsACameraStreamWithWholeOutputs) {
   EXPECT_THAT(annotate.output(), HasSubstr(R"("type":"end")"));
   EXPECT_THAT(annotate.output() + read_file("f.jsonl"), Not(HasSubstr("hunter2")));
   EXPECT_EQ(grey_frames("c.mp4", {256, 192}).size(), frames_in(read_file("f.jsonl")).size());
+}
+
+TEST_F(Live, APasswordIsInNoMessage) {
+  const Outcome outcome =
+      shell(fmt::format("agelens annotate 'rtsp://admin:hunter2@127.0.0.1:{}/door?token=hunter2"
+                        "&loginpas=hunter2&psw=hunter2'",
+                        reserve_port()));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("rtsp://127.0.0.1:"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("hunter2")));
 }
 
 }  // namespace

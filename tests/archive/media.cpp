@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "base/error.hpp"
-#include "record/json.hpp"
 
 namespace agelens::testing {
 
@@ -50,23 +48,10 @@ void ffmpeg(const std::string& arguments) {
   must("ffmpeg -v error -y " + arguments);
 }
 
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
-
-std::vector<FrameRecord> frames_in(const std::string& text) {
-  std::vector<FrameRecord> frames;
-  std::ranges::transform(lines_of(text), std::back_inserter(frames), frame_from_json);
-  return frames;
-}
-
-std::vector<Event> events_in(const std::string& text) {
-  std::vector<Event> events;
-  std::ranges::transform(lines_of(text), std::back_inserter(events), event_from_json);
-  return events;
+std::map<std::string, std::vector<FrameRecord>> by_source(const std::string& lines) {
+  std::map<std::string, std::vector<FrameRecord>> sources;
+  for (const FrameRecord& record : frames_in(lines)) sources[record.source].push_back(record);
+  return sources;
 }
 
 Names names_in(const fs::path& folder) {

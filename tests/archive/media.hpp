@@ -3,12 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <map>
 #include <opencv2/core/mat.hpp>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "record/events.hpp"
+#include "support/records.hpp"
 #include "support/support.hpp"
 
 namespace agelens::testing {
@@ -40,9 +41,7 @@ Outcome shell(const std::string& command);
 std::string must(const std::string& command);
 void ffmpeg(const std::string& arguments);
 
-std::vector<std::string> lines_of(const std::string& text);
-std::vector<FrameRecord> frames_in(const std::string& text);
-std::vector<Event> events_in(const std::string& text);
+std::map<std::string, std::vector<FrameRecord>> by_source(const std::string& lines);
 Names names_in(const std::filesystem::path& folder);
 
 /// A video's frames, decoded by FFmpeg.

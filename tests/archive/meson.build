@@ -1,20 +1,17 @@
 test('archive',
   executable('archive-test',
-    'annotate_test.cpp', 'mask_test.cpp', 'media.cpp', 'photo_test.cpp', 'report_test.cpp',
-    'resume_test.cpp', 'text_test.cpp',
-    dependencies: [support_dep, archive_command_dep, opencv['imgcodecs']],
+    'annotate_test.cpp', 'mask_test.cpp', 'media.cpp', 'photo_test.cpp', 'recording_test.cpp',
+    'report_test.cpp', 'resume_test.cpp', 'text_test.cpp',
+    dependencies: [support_dep, learn_dep, archive_command_dep, opencv['imgcodecs']],
     kwargs: test_options),
   env: build_env,
   depends: agelens,
   timeout: 600)
 
-if is_variable('rig_dep')
-  test('archive-live',
-    executable('archive-live-test', 'live_test.cpp', 'media.cpp',
-      include_directories: '../watch',
-      dependencies: rig_dep,
-      kwargs: test_options),
-    env: build_env,
-    depends: [agelens, simulated_camera],
-    timeout: 300)
-endif
+test('archive-live',
+  executable('archive-live-test', 'live_test.cpp', 'media.cpp',
+    dependencies: rig_dep,
+    kwargs: test_options),
+  env: build_env,
+  depends: [agelens, simulated_camera],
+  timeout: 300)

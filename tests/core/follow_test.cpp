@@ -4,8 +4,8 @@
 #include <set>
 
 #include "analyse/still_analyser.hpp"
-#include "core/footage.hpp"
 #include "learn/degrade.hpp"
+#include "support/footage.hpp"
 #include "track/follower.hpp"
 #include "track/tracker.hpp"
 

@@ -6,13 +6,13 @@
 #include <opencv2/imgproc.hpp>
 
 #include "base/error.hpp"
-#include "core/footage.hpp"
 #include "detect/still_detector.hpp"
 #include "estimate/network_model.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
 #include "nn/reference.hpp"
 #include "nn/runner.hpp"
+#include "support/footage.hpp"
 #include "support/support.hpp"
 
 namespace agelens {

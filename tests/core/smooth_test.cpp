@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "core/footage.hpp"
 #include "focus/assessor.hpp"
 #include "learn/calibrate.hpp"
 #include "learn/degrade.hpp"
 #include "smooth/ager.hpp"
+#include "support/footage.hpp"
 #include "track/follower.hpp"
 
 namespace agelens {

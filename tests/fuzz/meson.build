@@ -3,7 +3,7 @@ fuzz = executable('fuzz',
   'commands.cpp', 'files.cpp', 'main.cpp', 'metas.cpp', 'models.cpp', 'mutate_model.cpp',
   '../learn/drawn_faces.cpp',
   link_args: '-fsanitize=fuzzer',
-  dependencies: [support_dep, harness_dep, archive_command_dep, watch_command_dep],
+  dependencies: [learn_dep, harness_dep, archive_command_dep, watch_command_dep],
   kwargs: test_options)
 if not sanitizer.contains('address')
   subdir_done()

@@ -8,8 +8,8 @@
 #include "harness.hpp"
 #include "host/frame.hpp"
 #include "record/json.hpp"
-#include "rig/expect.hpp"
 #include "scenes.hpp"
+#include "support/expect.hpp"
 
 namespace agelens::testing {
 namespace {

@@ -8,8 +8,9 @@
 #include "host/stage.hpp"
 #include "meta/event_message.hpp"
 #include "model/store.hpp"
-#include "rig/expect.hpp"
 #include "scenes.hpp"
+#include "support/expect.hpp"
+#include "support/records.hpp"
 #include "support/support.hpp"
 
 namespace agelens::testing {
@@ -169,13 +170,8 @@ TEST(Stats, CountTheWorkAndOutlastAStop) {
 
 /// Each track has one `new` and then one `end`. Returns how many there were.
 size_t count_paired(const std::vector<Event>& events) {
-  std::map<TrackId, std::string> lives;
-  for (const Event& event : events) {
-    if (event.type != EventType::kUpdate)
-      lives[event.track] += event.type == EventType::kNew ? "n" : "e";
-  }
-  for (const auto& [track, life] : lives) EXPECT_EQ(life, "ne") << track;
-  return lives.size();
+  EXPECT_EQ(broken_track(events), "");
+  return std::ranges::count(events, EventType::kNew, &Event::type);
 }
 
 TEST(States, AndEventsInAnyOrderEndEachTrackOnce) {

@@ -5,8 +5,8 @@
 #include "detect/still_detector.hpp"
 #include "draw/labeller.hpp"
 #include "harness.hpp"
-#include "rig/expect.hpp"
 #include "scenes.hpp"
+#include "support/expect.hpp"
 
 namespace agelens::testing {
 namespace {

@@ -1,26 +1,19 @@
 #include <gtest/gtest.h>
 
 #include <pugixml.hpp>
-#include <sstream>
 
 #include "harness.hpp"
 #include "record/json.hpp"
-#include "rig/expect.hpp"
 #include "rig/server.hpp"
 #include "rig/subscriber.hpp"
 #include "scenes.hpp"
+#include "support/expect.hpp"
+#include "support/records.hpp"
 
 namespace agelens::testing {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-Lines lines_of(const std::string& text) {
-  Lines lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
 
 Lines json_of(const std::vector<Event>& events) {
   Lines lines;
@@ -28,11 +21,8 @@ Lines json_of(const std::vector<Event>& events) {
   return lines;
 }
 
-Messages events_in(const std::filesystem::path& file) {
-  Messages messages;
-  for (const std::string& line : lines_of(read_file(file)))
-    messages.events.push_back(event_from_json(line));
-  return messages;
+Messages messages_in(const std::filesystem::path& file) {
+  return {.events = events_in(read_file(file))};
 }
 
 void push_record(Harness& harness, const FrameRecord& record) {
@@ -62,7 +52,7 @@ TEST_F(Publishing, WritesEachFrameAtOnceAndTheEventsOfTheBus) {
   harness.show(scene(), 5);
   harness.send(gst_event_new_eos());
   EXPECT_EQ(lines_of(read_file(frames_)).size(), 24U);
-  EXPECT_EQ(events_in(events_).lives(), "new end:flush new end:stop new end:eos");
+  EXPECT_EQ(messages_in(events_).lives(), "new end:flush new end:stop new end:eos");
   EXPECT_EQ(lines_of(read_file(events_)), json_of(harness.messages().events));
 }
 
@@ -83,7 +73,7 @@ TEST_F(Publishing, KeepsSourcesApartThatTakeTurns) {
     push_record(harness, record);
   }
   harness.send(gst_event_new_eos());
-  EXPECT_EQ(events_in(events_).lives(), "new new end:eos end:eos");
+  EXPECT_EQ(messages_in(events_).lives(), "new new end:eos end:eos");
 }
 
 TEST_F(Publishing, EndsEachTrackOnceThoughFramesAreDroppedBeforeIt) {
@@ -94,9 +84,9 @@ TEST_F(Publishing, EndsEachTrackOnceThoughFramesAreDroppedBeforeIt) {
     for (int i = 0; i < 100; ++i) harness.push(harness.frame(with_face ? scene() : empty_scene()));
     harness.set("valve", "drop", "false");
     harness.show(with_face ? scene() : empty_scene());
-    EXPECT_EQ(events_in(events_).events.back().type == EventType::kEnd, !with_face);
+    EXPECT_EQ(messages_in(events_).events.back().type == EventType::kEnd, !with_face);
   }
-  EXPECT_TRUE(events_in(events_).lives().starts_with("new end:"));
+  EXPECT_TRUE(messages_in(events_).lives().starts_with("new end:"));
 }
 
 TEST_F(Publishing, WarnsOnceOfFramesWithNoRecord) {

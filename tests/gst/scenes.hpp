@@ -2,23 +2,21 @@
 
 #include <array>
 #include <filesystem>
-#include <opencv2/core.hpp>
-#include <vector>
+
+#include "support/footage.hpp"
+#include "support/support.hpp"
 
 namespace agelens::testing {
-
-/// Paints a grey head, whose face is centred, as an oval that fades into the frame.
-void paste_head(cv::Mat& frame, const cv::Mat& head, cv::Point centre);
-
-/// A plain frame with the man in Debian's movie-hello.mp4, facing the camera, at each centre.
-cv::Mat frame_with(cv::Size size, const std::vector<cv::Point>& centres, double zoom = 1);
-
-/// Saves `scene()` as raw frames.
-void write_scene(const std::filesystem::path& path, int frames);
 
 /// 320x240 and grey, with one face, whose centre is at `x`, 120.
 inline cv::Mat scene(int x = 160) {
   return frame_with({320, 240}, {{x, 120}});
+}
+
+/// Saves `scene()` as raw frames.
+inline void write_scene(const std::filesystem::path& path, int frames) {
+  const cv::Mat stack = cv::repeat(scene(), frames, 1);
+  write_file(path, std::string(stack.ptr<char>(), stack.total()));
 }
 
 inline cv::Mat empty_scene() {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "drawn_faces.hpp"
+#include "support/expect.hpp"
 #include "support/support.hpp"
 
 namespace agelens::testing {
@@ -18,19 +19,15 @@ class Commands : public ::testing::Test {
   std::string model_ = scratch_ / "model.agm";
 };
 
-bool has(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
 TEST_F(Commands, TrainListsWhatItSkippedAndEvalMeasuresTheModel) {
   write_file(scratch_ / "photos/broken.jpg", "no picture");
   write_file(labels_, read_file(labels_) + "broken.jpg,30,x\nabsent.jpg,30,y\np1-0.jpg,old,z\n");
   const Outcome trained =
       run({"agelens", "train", labels_, "--cropped", "--recipe", recipe_, "-o", model_});
   EXPECT_EQ(trained.status, 1);
-  EXPECT_TRUE(has(trained.out, "trained on 40 faces")) << trained.out;
+  EXPECT_TRUE(holds(trained.out, "trained on 40 faces"));
   for (const char* named : {"broken.jpg", "absent.jpg", "line 44"}) {
-    EXPECT_TRUE(has(trained.err, named)) << trained.err;
+    EXPECT_TRUE(holds(trained.err, named));
   }
 
   const std::string fresh = save_faces(drawn_faces(12, 100), scratch_ / "fresh");
@@ -58,7 +55,7 @@ TEST_F(Commands, EvalRunsEachProtocolOnEveryFace) {
   const Outcome leaky =
       run({"agelens", "eval", labels_, "--cropped", "--recipe", recipe_, "--test", labels_});
   EXPECT_EQ(leaky.status, 1);
-  EXPECT_TRUE(has(leaky.err, "both the training and the test")) << leaky.err;
+  EXPECT_TRUE(holds(leaky.err, "both the training and the test"));
 }
 
 TEST_F(Commands, WrongUsageLosesNothing) {
@@ -71,7 +68,7 @@ TEST_F(Commands, WrongUsageLosesNothing) {
   EXPECT_EQ(run({"agelens", "eval", labels_, "--model", "default", "--recipe", recipe_}).status, 2);
   const Outcome unknown = run({"agelens", "train", labels_, "--recipe", "nonesuch", "-o", model_});
   EXPECT_EQ(unknown.status, 1);
-  EXPECT_TRUE(has(unknown.err, "nonesuch")) << unknown.err;
+  EXPECT_TRUE(holds(unknown.err, "nonesuch"));
   EXPECT_FALSE(std::filesystem::exists(model_));
 }
 
@@ -101,7 +98,7 @@ TEST_F(Commands, RecogniseNamesOnlyThePeopleEnrolled) {
       run({"agelens", "recognise", model_, scratch_ / "later/p0-1.jpg", scratch_ / "absent.jpg",
            scratch_ / "later/p100-1.jpg", "--cropped", "--json"});
   EXPECT_EQ(seen.status, 1);
-  EXPECT_TRUE(has(seen.err, "absent.jpg"));
+  EXPECT_TRUE(holds(seen.err, "absent.jpg"));
   const size_t end = seen.out.find('\n');
   EXPECT_EQ(nlohmann::json::parse(seen.out.substr(0, end))["person"], "p0");
   const auto stranger = nlohmann::json::parse(seen.out.substr(end));

@@ -12,6 +12,7 @@
 #include "learn/measure/evaluate.hpp"
 #include "model/model_file.hpp"
 #include "model/store.hpp"
+#include "support/expect.hpp"
 #include "support/support.hpp"
 
 namespace agelens {
@@ -148,13 +149,9 @@ TEST(Recipes, AMistakeIsNamed) {
            {"blur = 5", "'blur' must be a table"},
            {"version = 2", "newer"},
            {"\n[region", "line 2"}}) {
-    std::string message = "accepted";
-    try {
-      Recipe::parse(kSmallRecipe, changes);
-    } catch (const Error& error) {
-      message = error.what();
-    }
-    EXPECT_NE(message.find(cause), std::string::npos) << message;
+    const std::string& text = changes;
+    EXPECT_TRUE(
+        testing::holds(testing::error_of([&] { Recipe::parse(kSmallRecipe, text); }), cause));
   }
 }
 
@@ -282,7 +279,6 @@ class Refitting : public ::testing::TestWithParam<const char*> {};
 TEST_P(Refitting, TeachesTheNetworkASitesFaces) {
   const std::string name = GetParam();
   ASSERT_TRUE(names_a_network(name));
-  if (!exists(testing::source_dir() / "models" / (name + ".agm"))) GTEST_SKIP() << "not shipped";
   const auto faces = drawn_faces(80);
   const auto fresh = drawn_faces(20, 100);
   const std::vector<int> all = indices(faces.size());

@@ -2,17 +2,15 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <opencv2/core.hpp>
 
 #include "record/line_file.hpp"
 #include "record/names.hpp"
+#include "support/expect.hpp"
 #include "support/support.hpp"
-#include "watch/rig/expect.hpp"
 
 namespace agelens::testing {
 namespace {
@@ -106,14 +104,10 @@ TEST(LineFile, LeavesOnlyWholeLinesWhenSpaceRunsOut) {
   const Scratch scratch;
   LineFile file(scratch / "a", false);
   file.write("first");
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit tight{10, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const std::string error = error_of([&] { file.write("the second line"); });
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
+  const std::string error = error_of([&] {
+    const FileLimit full(10);
+    file.write("the second line");
+  });
   EXPECT_TRUE(holds(error, "File too large"));
   EXPECT_EQ(read_file(scratch / "a"), "first\n");
 }

@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "watch/rig/expect.hpp"
+#include "support/expect.hpp"
 #include "zones/zoner.hpp"
 
 namespace agelens::testing {

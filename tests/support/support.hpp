@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -28,6 +30,17 @@ class Scratch {
 
  private:
   std::filesystem::path path_;
+};
+
+/// Stands in for a full disk: while it lives, no file may grow past `bytes`.
+class FileLimit {
+ public:
+  explicit FileLimit(rlim_t bytes);
+  ~FileLimit();
+
+ private:
+  rlimit before_{};
+  void (*handler_)(int);
 };
 
 std::string read_file(const std::filesystem::path& path);

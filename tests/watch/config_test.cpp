@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "rig/expect.hpp"
+#include "support/expect.hpp"
 #include "support/support.hpp"
 #include "watch/config/camera_url.hpp"
 

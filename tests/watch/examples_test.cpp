@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <csignal>
-#include <sstream>
 
 #include "record/json.hpp"
 #include "rig/cameras.hpp"
-#include "rig/expect.hpp"
 #include "rig/watcher.hpp"
+#include "support/expect.hpp"
 #include "watch/config/config.hpp"
 
 namespace agelens::testing {
@@ -21,9 +20,8 @@ std::string example(const std::string& name) {
 }
 
 void expect_an_aged_track(const std::string& output) {
-  std::istringstream lines(output);
   std::vector<Event> events;
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(output)) {
     if (line.starts_with('{')) events.push_back(event_from_json(line));
   }
   EXPECT_EQ(broken_track(events), "");

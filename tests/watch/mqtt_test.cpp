@@ -7,9 +7,9 @@
 #include "publish/mqtt_client.hpp"
 #include "publish/outbox.hpp"
 #include "publish/topic.hpp"
-#include "rig/expect.hpp"
 #include "rig/server.hpp"
 #include "rig/subscriber.hpp"
+#include "support/expect.hpp"
 
 namespace agelens::testing {
 namespace {

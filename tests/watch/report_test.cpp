@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -9,7 +8,7 @@
 #include <thread>
 
 #include "record/names.hpp"
-#include "rig/expect.hpp"
+#include "support/expect.hpp"
 #include "support/support.hpp"
 #include "watch/metrics.hpp"
 #include "watch/report/messages.hpp"
@@ -118,21 +117,6 @@ TEST(Backoff, GrowsToABoundAndIsSlowAfterARefusal) {
   EXPECT_LE(backoff.after({}, 3600), 0.5);
   EXPECT_EQ(backoff.after({.refused = true}, 0), 60);
 }
-
-/// Stands in for a full disk: no file may grow past `bytes`.
-class FileLimit {
- public:
-  explicit FileLimit(rlim_t bytes) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileLimit() { setrlimit(RLIMIT_FSIZE, &before_); }
-
- private:
-  rlimit before_{};
-};
 
 template <class Store>
 std::string failure_to_save(Store& store, rlim_t limit) {

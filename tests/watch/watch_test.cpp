@@ -6,9 +6,9 @@
 #include <csignal>
 
 #include "rig/cameras.hpp"
-#include "rig/expect.hpp"
 #include "rig/subscriber.hpp"
 #include "rig/watcher.hpp"
+#include "support/expect.hpp"
 #include "watch/camera/camera.hpp"
 #include "watch/config/camera_url.hpp"
 #include "watch/engine.hpp"

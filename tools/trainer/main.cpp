@@ -73,7 +73,7 @@ int run(int argc, char** argv) {
       ->check(CLI::ExistingFile);
   app.add_option("--steps", schedule.steps)->check(CLI::PositiveNumber);
   app.add_option("--batch", schedule.batch)
-      ->check(CLI::IsMember({16, 32, 64, 128, 256, 512, 1024}));
+      ->check(CLI::IsMember({16, 32, 64, 128, 256, 512, 1024, 2048}));
   app.add_option("--rate", schedule.rate, "The peak learning rate");
   app.add_option("--decay", schedule.decay, "Weight decay");
   app.add_option("--threads", schedule.threads)->check(CLI::PositiveNumber);

@@ -4,7 +4,6 @@
 #include <httplib.h>
 
 #include <csignal>
-#include <map>
 #include <sstream>
 
 #include "record/json.hpp"
@@ -53,9 +52,8 @@ double Watcher::metric(const std::string& name, const std::string& camera) const
 }
 
 double Watcher::total(const std::string& name) const {
-  std::istringstream text(metrics());
   double sum = 0;
-  for (std::string line; std::getline(text, line);) {
+  for (const std::string& line : lines_of(metrics())) {
     if (line.starts_with("agelens_" + name + '{')) sum += std::stod(line.substr(line.rfind(' ')));
   }
   return sum;
@@ -90,20 +88,6 @@ long Watcher::counted(const std::string& zone) const {
     }
   }
   return sum;
-}
-
-std::string broken_track(const std::vector<Event>& events) {
-  std::map<std::string, std::string> lives;
-  for (const Event& event : events) {
-    std::string& life = lives[fmt::format("{} {}", event.source, event.track)];
-    if (event.type != EventType::kUpdate || life != "new") {
-      life += event.type == EventType::kNew ? "new" : event.type == EventType::kEnd ? " end" : "?";
-    }
-  }
-  for (const auto& [track, life] : lives) {
-    if (life != "new end") return fmt::format("{}: {}", track, life);
-  }
-  return "";
 }
 
 }  // namespace agelens::testing

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "record/events.hpp"
 #include "rig/process.hpp"
+#include "support/records.hpp"
 
 namespace agelens::testing {
 
@@ -46,8 +46,5 @@ class Watcher {
   int port_ = reserve_port();
   std::unique_ptr<Process> process_;
 };
-
-/// The first track whose events are not `new`, any updates and one `end`; empty if there is none.
-std::string broken_track(const std::vector<Event>& events);
 
 }  // namespace agelens::testing

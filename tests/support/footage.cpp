@@ -1,10 +1,21 @@
-#include "scenes.hpp"
+#include "support/footage.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "support/support.hpp"
 
 namespace agelens::testing {
+
+const cv::Mat& portrait() {
+  static const cv::Mat picture = [] {
+    std::string pixels = run({"ffmpeg", "-v", "error", "-i", kHelloClip, "-frames", "1", "-vf",
+                              "crop=120:140:172:90", "-pix_fmt", "gray", "-f", "rawvideo", "-"})
+                             .out;
+    CV_Assert(pixels.size() == size_t{120} * 140);
+    return cv::Mat(140, 120, CV_8U, pixels.data()).clone();
+  }();
+  return picture;
+}
 
 void paste_head(cv::Mat& frame, const cv::Mat& head, cv::Point centre) {
   const cv::Rect place(centre - cv::Point(head.size() / 2), head.size());
@@ -19,21 +30,11 @@ void paste_head(cv::Mat& frame, const cv::Mat& head, cv::Point centre) {
 }
 
 cv::Mat frame_with(cv::Size size, const std::vector<cv::Point>& centres, double zoom) {
-  static std::string pixels =
-      run({"ffmpeg", "-v", "error", "-i", kHelloClip, "-frames", "1", "-vf", "crop=120:140:172:90",
-           "-pix_fmt", "gray", "-f", "rawvideo", "-"})
-          .out;
-  CV_Assert(pixels.size() == size_t{120} * 140);
   cv::Mat head;
-  cv::resize(cv::Mat(140, 120, CV_8U, pixels.data()), head, {}, zoom, zoom, cv::INTER_CUBIC);
+  cv::resize(portrait(), head, {}, zoom, zoom, cv::INTER_CUBIC);
   cv::Mat frame(size, CV_8U, cv::Scalar(120));
   for (const cv::Point& centre : centres) paste_head(frame, head, centre);
   return frame;
-}
-
-void write_scene(const std::filesystem::path& path, int frames) {
-  const cv::Mat stack = cv::repeat(scene(), frames, 1);
-  write_file(path, std::string(stack.ptr<char>(), stack.total()));
 }
 
 }  // namespace agelens::testing
