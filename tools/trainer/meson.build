@@ -16,7 +16,7 @@ if torch_libraries[0].found()
   executable('agelens-trainer',
     'age_task.cpp', 'augment.cpp', 'finder_task.cpp', 'main.cpp', 'photos.cpp', 'refiner_task.cpp',
     link_with: fitting,
-    link_args: ['-Wl,--allow-shlib-undefined'],
-    override_options: ['b_asneeded=false'],  # Nothing calls libtorch, but it brings in CUDA.
+    # Nothing calls libtorch itself, but it brings in CUDA.
+    link_args: ['-Wl,--allow-shlib-undefined', '-Wl,--no-as-needed'],
     dependencies: [learn_dep, cli11, torch_libraries])
 endif
