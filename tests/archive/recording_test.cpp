@@ -206,19 +206,25 @@ std::string with_checksum(std::string table) {
   return table;
 }
 
+/// Gives the last track in a transport stream's tables the type 0x90, as recorders do with G.711.
+/// `before` and `after` are the table around that type.
+std::string with_private_sound(std::string stream, const std::string& before,
+                               const std::string& after) {
+  const std::string plain = with_checksum(before + '\3' + after);
+  const std::string altered = with_checksum(before + '\x90' + after);
+  for (size_t at = 0; (at = stream.find(plain, at)) != std::string::npos;)
+    stream.replace(at, plain.size(), altered);
+  return stream;
+}
+
 TEST_F(Recordings, SoundOfAPrivateTypeIsNotLostInSilence) {
   using namespace std::string_literals;
   ffmpeg(
       "-i a.mp4 -c:v copy -c:a mp2 -map_metadata -1 plain.ts -c copy -an mute.ts "
       "-r 25 -f vob plain.ps -r 25 -an -f vob mute.ps");
-  // Recorders call G.711 type 0x90.
-  const std::string table = "\2\xB0\x17\0\1\xC1\0\0\xE1\0\xF0\0\x1B\xE1\0\xF0\0"s;
-  const std::string plain = with_checksum(table + "\3\xE1\1\xF0\0"s);
-  std::string transport = read_file("plain.ts");
-  for (size_t at = 0; (at = transport.find(plain, at)) != std::string::npos;) {
-    transport.replace(at, plain.size(), with_checksum(table + "\x90\xE1\1\xF0\0"s));
-  }
-  write_file("private.ts", transport);
+  write_file("private.ts", with_private_sound(read_file("plain.ts"),
+                                              "\2\xB0\x17\0\1\xC1\0\0\xE1\0\xF0\0\x1B\xE1\0\xF0\0"s,
+                                              "\xE1\1\xF0\0"s));
   const std::string map =
       with_checksum("\0\0\1\xBC\0\x12\xE0\xFF\0\0\0\x08\2\xE0\0\0\x90\xC0\0\0"s);
   write_file("private.ps", read_file("plain.ps").insert(14, map));
@@ -233,7 +239,22 @@ TEST_F(Recordings, SoundOfAPrivateTypeIsNotLostInSilence) {
                     "--no-audio -o d.mp4",
                     ending));
     EXPECT_NEAR(seconds_of_sound("out/plain" + ending + ".mp4"), 2, 0.2);
+    EXPECT_THAT(shell("cat private" + ending + " | agelens annotate - -o c.mp4").err,
+                HasSubstr("sound of a private type"));
+    must("cat plain" + ending + " | agelens annotate - -o d.mp4");
   }
+}
+
+TEST_F(Recordings, SoundOfAPrivateTypeIsNotLostBesideOtherSound) {
+  using namespace std::string_literals;
+  ffmpeg("-i a.mp4 -map 0:v -map 0:a -map 0:a -c:v copy -c:a mp2 -map_metadata -1 two.ts");
+  must("agelens annotate two.ts -o whole.mp4");
+  write_file("private.ts",
+             with_private_sound(read_file("two.ts"),
+                                "\2\xB0\x1C\0\1\xC1\0\0\xE1\0\xF0\0\x1B\xE1\0\xF0\0\3\xE1\1\xF0\0"s,
+                                "\xE1\2\xF0\0"s));
+  EXPECT_THAT(shell("agelens annotate private.ts -o c.mp4").err,
+              HasSubstr("sound of a private type"));
 }
 
 TEST_F(Recordings, AChangeOfSizeIsFollowedAndAChangeOfCodecIsNamed) {

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <memory>
+#include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 
@@ -15,14 +18,19 @@ class Headers {
   static constexpr int kHeadBytes = 256;  ///< Enough to tell a file's kind by.
 
   explicit Headers(const std::filesystem::path& path)
-      : file_(path, std::ios::binary), size_(std::filesystem::file_size(path)) {}
+      : file_(std::make_unique<std::ifstream>(path, std::ios::binary)),
+        size_(std::filesystem::file_size(path)) {}
+  /// For what has come through a pipe.
+  explicit Headers(std::span<const char> bytes)
+      : file_(std::make_unique<std::istringstream>(std::string(bytes.data(), bytes.size()))),
+        size_(bytes.size()) {}
 
   [[nodiscard]] uint64_t size() const { return size_; }
 
   std::string text(uint64_t at, int count) {
     std::string bytes(count, 0);
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(at)).read(bytes.data(), count);
+    file_->clear();
+    file_->seekg(static_cast<std::streamoff>(at)).read(bytes.data(), count);
     return bytes;
   }
 
@@ -49,7 +57,7 @@ class Headers {
   }
 
  private:
-  std::ifstream file_;
+  std::unique_ptr<std::istream> file_;
   uint64_t size_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace agelens {
 namespace {
@@ -53,24 +54,23 @@ bool mpeg_overruns(Headers& file) {
   return step > 0 && file.number((file.size() / step + 1) * step - kPacket, 1) == kSync;
 }
 
-bool has_mpeg_sound(const std::filesystem::path& path) {
-  Headers file(path);
-  const uint64_t end = std::min<uint64_t>(file.size(), 4 << 20);
+size_t mpeg_sound_tracks(Headers file) {
+  std::set<uint64_t> ids;
+  const uint64_t end = std::min(file.size(), kMpegOpening);
   if (is_program_stream(file)) {
     const uint64_t first = std::min(file.head().find(kPackStart), end);
     for (uint64_t at = first; at < end && after(file, at) > at; at = after(file, at)) {
-      if (starts_sound(file, at)) return true;
+      if (starts_sound(file, at)) ids.insert(file.number(at, 4));
     }
-    return false;
   }
   const uint64_t step = transport_step(file);
   for (uint64_t at = step - kPacket; step > 0 && at < end; at += step) {
     const uint64_t header = file.number(at, 4);
     if ((header & 0x400000) == 0) continue;  // No payload starts here.
     const uint64_t adaptation = (header & 0x20) != 0 ? 1 + file.number(at + 4, 1) : 0;
-    if (starts_sound(file, at + 4 + adaptation)) return true;
+    if (starts_sound(file, at + 4 + adaptation)) ids.insert(header >> 8 & 0x1FFF);
   }
-  return false;
+  return ids.size();
 }
 
 }  // namespace agelens

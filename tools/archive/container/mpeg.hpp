@@ -1,17 +1,18 @@
 #pragma once
 
-#include <filesystem>
-
 #include "archive/container/headers.hpp"
 
 namespace agelens {
 
-// MPEG program and transport streams. Both functions answer no for a file of another kind.
+// MPEG program and transport streams. A file of another kind does not overrun, and has no sound.
+
+/// Every track has shown itself within these first bytes.
+inline constexpr uint64_t kMpegOpening = 4 << 20;
 
 bool mpeg_overruns(Headers& file);
 
-/// Whether its first megabytes hold packets of sound. Recorders give G.711 and its like a private
-/// stream type, which GStreamer's demuxers pass over in silence.
-bool has_mpeg_sound(const std::filesystem::path& path);
+/// Recorders give G.711 and its like a private stream type, which GStreamer's demuxers pass over in
+/// silence. This counts those tracks too.
+size_t mpeg_sound_tracks(Headers file);
 
 }  // namespace agelens

@@ -63,13 +63,15 @@ Pipeline::Probe patching(const BytePatch& patch) {
   };
 }
 
-/// A pipe cannot be read ahead, so its first bytes are checked as they pass.
-Pipeline::Probe checking_kind(const Recording& recording) {
-  return [&recording](GstPad* /*pad*/, GstPadProbeInfo* info) {
-    std::string head(Headers::kHeadBytes, 0);
-    gst_buffer_extract(GST_PAD_PROBE_INFO_BUFFER(info), 0, head.data(), head.size());
-    check_kind(recording, head);
-    return GST_PAD_PROBE_REMOVE;
+/// A pipe cannot be read ahead or again, so its first bytes are kept, and checked as they pass.
+Pipeline::Probe keeping_opening(const Recording& recording, std::vector<char>& opening) {
+  return [&](GstPad* /*pad*/, GstPadProbeInfo* info) {
+    GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+    const size_t before = opening.size();
+    opening.resize(before + gst_buffer_get_size(buffer));
+    gst_buffer_extract(buffer, 0, opening.data() + before, opening.size() - before);
+    if (before == 0) check_kind(recording, Headers(opening).head());
+    return opening.size() < kMpegOpening ? GST_PAD_PROBE_OK : GST_PAD_PROBE_REMOVE;
   };
 }
 
@@ -121,7 +123,7 @@ Playback::Playback(const Recording& recording, int decoder_threads) : recording_
         pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, patching(patch));
       }
     } else {
-      pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, checking_kind(recording));
+      pipeline_.probe(file, "src", GST_PAD_PROBE_TYPE_BUFFER, keeping_opening(recording, opening_));
     }
   } else {
     decoder_ = pipeline_.add("uridecodebin", {{"uri", recording.uri}});
@@ -211,7 +213,7 @@ void Playback::take_stream(GstPad* pad) {
     }
   } else if (with_audio_ && kind_of(caps.get()).starts_with("audio/")) {
     taker = encoder_->add_audio(caps.get());
-    has_sound_ = true;
+    ++sound_tracks_;
   } else {
     if (kind_of(caps.get()) == "video/x-raw") count_buffers(pad, unread_frames_);
     return;
@@ -253,9 +255,13 @@ void Playback::run(const std::function<void(double)>& progress) {
         "holds several videos, and only the first was read; take video N, from 0, out with: "
         "ffmpeg -i FILE -map 0:v:N -c copy N.mkv");
   }
-  if (with_audio_ && !has_sound_ && recording_.is_file() && has_mpeg_sound(recording_.path)) {
-    throw Error("has sound of a private type, which GStreamer cannot read; use --no-audio, or " +
-                conversion_advice(recording_));
+  if (with_audio_ &&
+      sound_tracks_ <
+          mpeg_sound_tracks(recording_.is_file() ? Headers(recording_.path) : Headers(opening_))) {
+    throw Error(
+        "has sound of a private type or in a further programme, which GStreamer cannot read; use "
+        "--no-audio, or " +
+        conversion_advice(recording_));
   }
   if (encoder_) encoder_->commit();
 }

@@ -56,10 +56,11 @@ class Playback {
   bool with_audio_ = false;
   std::atomic<bool> has_all_streams_ = false;
   std::atomic<bool> has_video_ = false;
-  std::atomic<bool> has_sound_ = false;
+  std::atomic<size_t> sound_tracks_ = 0;
   std::atomic<int64_t> frames_ = 0;
   std::atomic<int64_t> unread_frames_ = 0;  ///< Of further videos in the file.
   std::atomic<int64_t> position_ = 0;
+  std::vector<char> opening_;  ///< The first bytes of a pipe.
   std::string missing_plugin_;
 };
 
