@@ -21,27 +21,30 @@ cv::Point fixed_point(cv::Point2f point) {
 /// Bilinear samples along a line that stays at least one pixel inside `cells`.
 AGELENS_VECTORISED void sample_row(const uint8_t* __restrict cells, int stride, cv::Point start,
                                    cv::Point step, int count, uint8_t* __restrict out) {
-  // Only fetching the four neighbours is scalar; the arithmetic runs on whole vectors.
-  constexpr int kRun = 16;
+  // Only fetching the four neighbours is scalar. Runs are long, because a vector cannot be loaded
+  // from scalars that have only just been stored.
+  constexpr int kRun = 128;
   for (int done = 0; done < count; done += kRun, start += step * kRun) {
     const int length = std::min(kRun, count - done);
-    std::array<uint16_t, kRun> tops{};
-    std::array<uint16_t, kRun> bottoms{};
+    std::array<int, kRun> places;
+    std::array<uint16_t, kRun> tops;
+    std::array<uint16_t, kRun> bottoms;
     for (int i = 0; i < length; ++i) {
-      const uint8_t* at = cells + (((start.y + i * step.y) >> kFractionBits) * stride +
-                                   ((start.x + i * step.x) >> kFractionBits));
-      std::memcpy(&tops[i], at, 2);
-      std::memcpy(&bottoms[i], at + stride, 2);
+      places[i] = ((start.y + i * step.y) >> kFractionBits) * stride +
+                  ((start.x + i * step.x) >> kFractionBits);
     }
-    std::array<uint8_t, kRun> run;
-    for (int i = 0; i < kRun; ++i) {
+#pragma GCC unroll 4
+    for (int i = 0; i < length; ++i) {
+      std::memcpy(&tops[i], cells + places[i], 2);
+      std::memcpy(&bottoms[i], cells + places[i] + stride, 2);
+    }
+    for (int i = 0; i < length; ++i) {
       const int right = ((start.x + i * step.x) >> 8) & 255;
       const int lower = ((start.y + i * step.y) >> 8) & 255;
       const int top = (tops[i] & 255) * (256 - right) + (tops[i] >> 8) * right;
       const int bottom = (bottoms[i] & 255) * (256 - right) + (bottoms[i] >> 8) * right;
-      run[i] = static_cast<uint8_t>(((top << 8) + (bottom - top) * lower + (1 << 15)) >> 16);
+      out[done + i] = static_cast<uint8_t>(((top << 8) + (bottom - top) * lower + (1 << 15)) >> 16);
     }
-    std::memcpy(out + done, run.data(), length);
   }
 }
 

@@ -40,17 +40,21 @@ AGELENS_INLINE inline void in_runs(ptrdiff_t count, Work work) {
   }
 }
 
-template <int kStep, class Read>
+template <int kStep, int kRows = kRowsACell, class Read>
 AGELENS_INLINE inline void sum_columns(const Rows& rows, ptrdiff_t count, uint16_t* sums,
                                        Read read) {
+  // Unless it knows the number of rows, GCC adds the last of them pixel by pixel.
+  if constexpr (kRows > 1) {
+    if (rows.count < kRows) return sum_columns<kStep, kRows - 1>(rows, count, sums, read);
+  }
+  const auto starts = rows.starts;
   in_runs<64>(count, [&](ptrdiff_t start, auto length) AGELENS_INLINE {
-    std::array<uint16_t, length> run;
-    for (ptrdiff_t x = 0; x < length; ++x) run[x] = read(rows.starts[0] + (start + x) * kStep);
-    for (int i = 1; i < rows.count; ++i) {
-      const uint8_t* row = rows.starts[i] + start * kStep;
-      for (ptrdiff_t x = 0; x < length; ++x) run[x] += read(row + x * kStep);
+#pragma omp simd
+    for (ptrdiff_t x = start; x < start + length; ++x) {
+      uint16_t sum = 0;
+      for (int i = 0; i < kRows; ++i) sum += read(starts[i] + x * kStep);
+      sums[x] = sum;
     }
-    std::memcpy(sums + start, run.data(), sizeof run);
   });
 }
 
@@ -99,17 +103,23 @@ struct Levels {
   }
 };
 
+/// `sum_of(cell)` adds up the columns of one cell.
+template <class Sum>
+AGELENS_INLINE inline void average_cells(ptrdiff_t count, Levels levels, uint8_t* out, Sum sum_of) {
+  in_runs<32>(count, [&](ptrdiff_t start, auto length) AGELENS_INLINE {
+    std::array<decltype(sum_of(0)), length> totals;
+    for (ptrdiff_t x = 0; x < length; ++x) totals[x] = sum_of(start + x);
+    for (ptrdiff_t x = 0; x < length; ++x) out[start + x] = levels(totals[x]);
+  });
+}
+
 template <int kFactor>
 AGELENS_INLINE inline void average_cells(const uint16_t* sums, ptrdiff_t count, Levels levels,
                                          uint8_t* out) {
-  in_runs<32>(count, [&](ptrdiff_t start, auto length) AGELENS_INLINE {
-    std::array<uint8_t, length> run;
-    for (ptrdiff_t x = 0; x < length; ++x) {
-      uint16_t sum = 0;
-      for (int i = 0; i < kFactor; ++i) sum += sums[(start + x) * kFactor + i];
-      run[x] = levels(sum);
-    }
-    std::memcpy(out + start, run.data(), sizeof run);
+  average_cells(count, levels, out, [&](ptrdiff_t cell) AGELENS_INLINE {
+    uint16_t sum = 0;
+    for (int i = 0; i < kFactor; ++i) sum += sums[cell * kFactor + i];
+    return sum;
   });
 }
 
@@ -125,13 +135,18 @@ AGELENS_VECTORISED void average_row(const uint16_t* sums, int factor, int count,
       return average_cells<3>(sums, count, levels, out);
     case 4:
       return average_cells<4>(sums, count, levels, out);
+    case 5:
+      return average_cells<5>(sums, count, levels, out);
     case 6:
       return average_cells<6>(sums, count, levels, out);
+    case 7:
+      return average_cells<7>(sums, count, levels, out);
     case 8:
       return average_cells<8>(sums, count, levels, out);
     default:
-      for (int x = 0; x < count; ++x, sums += factor)
-        out[x] = levels(std::accumulate(sums, sums + factor, 0));
+      return average_cells(count, levels, out, [&](ptrdiff_t cell) AGELENS_INLINE {
+        return std::accumulate(sums + cell * factor, sums + (cell + 1) * factor, 0);
+      });
   }
 }
 
