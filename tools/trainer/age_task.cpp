@@ -4,6 +4,7 @@
 #include <fstream>
 #include <map>
 #include <opencv2/imgcodecs.hpp>
+#include <sstream>
 
 #include "align/five_point.hpp"
 #include "augment.hpp"
@@ -22,13 +23,14 @@ namespace {
 constexpr int kSide = 96;
 constexpr int kLastAge = NetworkModel::kAges - 1;
 
-using enum age_target::Source;
+/// The first source's labels are real ages, and the model answers in its terms.
+enum Source : uint8_t { kAppa, kUtk, kFairFace, kWider };
 
 struct AgedFace {
   cv::Mat grey;
   Landmarks landmarks;
   cv::Range ages;  ///< Both ends included.
-  age_target::Source source;
+  Source source;
 };
 
 /// The first two columns of one of the sets' own label files.
@@ -70,7 +72,7 @@ void favour_the_rare(ModelFile& file) {
 class AgeTask : public Task {
  public:
   AgeTask(const Sources& sources, bool open) : open_(open), spliced_(sources.spliced) {
-    if (!open && sources.taught) add_wider(sources);
+    if (!open && sources.teacher) add_wider(sources);
     const auto bins = read_ages(sources.sets / "fairface/train.csv");
     for (const Photo& photo : read_photos(sources.shared / "labels/fairface-landmarks.txt",
                                           sources.sets / "fairface", "train/")) {
@@ -117,7 +119,7 @@ class AgeTask : public Task {
       const float degraded = ticket.number % 2 == 0 ? 0.15F : 0.92F;
       view(face, degraded, random, patch);
       // Parts of two people of one age make a face that cannot have been memorised.
-      if (chance(shared, spliced_)) {
+      if (face.source != kWider && chance(shared, spliced_)) {
         cv::Mat other(patch.size(), CV_8U);
         view(any_of(peers_.at({face.source, face.ages.start}), shared), degraded, random, other);
         splice(patch, other, shared);
@@ -160,41 +162,41 @@ class AgeTask : public Task {
  private:
   void add(const AgedFace& face) {
     // Real ages are few and count most. Children and the old are rare, and matter.
-    constexpr std::array kSourceWeights = {2.6, 0.85, 1.0, 1.2};
+    constexpr std::array kSourceWeights = {2.6, 0.85, 1.0, 0.7};
     const bool rare = face.ages.end < 20 || face.ages.start >= 60;
     train_.add(face, kSourceWeights[face.source] * (rare ? 1.25 : 1));
     peers_[{face.source, face.ages.start}].push_back(face);
   }
 
-  /// The faces of everyday scenes, which only a teacher can put an age to.
+  /// The clear faces of everyday scenes, each labelled with the middle of the teacher's belief.
   void add_wider(const Sources& sources) {
-    const std::vector<Photo> scenes = read_scenes(sources);
-    const auto faces = detect_in(scenes, sources, {.threshold = 0.85F, .min_size = 36});
-    for (size_t i = 0; i < scenes.size(); ++i) {
-      for (const Detection& face : faces[i])
-        add({scenes[i].grey, face.landmarks, {0, kLastAge}, kUnlabelled});
+    const auto detector = make_still_detector(sources.detector);
+    const auto teacher = AgeModel::load(*sources.teacher)->estimator();
+    for (const Photo& photo : read_scenes(sources)) {
+      const Luma luma = Luma::of(photo.grey);
+      for (const Detection& face : detector->detect(luma, {.threshold = 0.9F, .min_size = 44})) {
+        const AgeReading reading = teacher->read(luma, face, Effort::kStill);
+        if (reading.high() - reading.low() > 18 + reading.years() / 2) continue;
+        const cv::Range ages(cvRound(reading.quantiles[3]),
+                             std::min(cvRound(reading.quantiles[15]), kLastAge));
+        add({photo.grey, face.landmarks, ages, kWider});
+      }
     }
   }
 
   void add_appa(const Sources& sources) {
-    const auto ages = read_ages(sources.shared / "appa/train.csv");
-    std::vector<Photo> photos;
-    for (const auto& [name, age] : ages) {
-      photos.push_back(
-          {name, cv::imread(sources.shared / "appa" / name, cv::IMREAD_GRAYSCALE), {}});
-      if (photos.back().grey.empty()) throw Error(fmt::format("{}: cannot be read", name));
-    }
-    const auto faces = detect_in(photos, sources, {.threshold = 0.3F});
-    for (size_t i = 0; i < photos.size(); ++i) {
-      const Detection* subject = subject_of(faces[i], photos[i].grey.size());
+    const auto detector = make_still_detector(sources.detector);
+    int index = 0;
+    for (const auto& [name, age] : read_ages(sources.shared / "appa/train.csv")) {
+      const bool held_out = index++ % 8 == 0;
+      if (open_ && !held_out) continue;
+      const cv::Mat grey = cv::imread(sources.shared / "appa" / name, cv::IMREAD_GRAYSCALE);
+      if (grey.empty()) throw Error(fmt::format("{}: cannot be read", name));
+      const auto faces = detector->detect(Luma::of(grey), {.threshold = 0.3F});
+      const Detection* subject = subject_of(faces, grey.size());
       if (subject == nullptr) continue;
-      const AgedFace face{photos[i].grey, subject->landmarks, exactly(ages.at(photos[i].name)),
-                          kAppa};
-      if (i % 8 == 0) {
-        held_out_.push_back(face);
-      } else if (!open_) {
-        add(face);
-      }
+      const AgedFace face{grey, subject->landmarks, exactly(age), kAppa};
+      held_out ? held_out_.push_back(face) : add(face);
     }
   }
 
@@ -231,8 +233,7 @@ class AgeTask : public Task {
   bool open_;
   float spliced_;
   Urn<AgedFace> train_;
-  /// Those with the same source and label.
-  std::map<std::pair<int, int>, std::vector<AgedFace>> peers_;
+  std::map<std::pair<Source, int>, std::vector<AgedFace>> peers_;  ///< Those with the same label.
   std::vector<AgedFace> held_out_;
 };
 

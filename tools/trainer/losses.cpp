@@ -45,7 +45,7 @@ Tensor overlaps(const Tensor& a, const Tensor& b) {
   return common / (a_size.prod(1) + b_size.prod(1) - common);
 }
 
-Judgement judge_refiner(const Tensor& output, const Tensor& target, const Tensor& taught) {
+Judgement judge_refiner(const Tensor& output, const Tensor& target) {
   using namespace refiner_target;
   const Tensor found = output.flatten(1);
   const Tensor is_face = target.select(1, kIsFace);
@@ -56,41 +56,18 @@ Judgement judge_refiner(const Tensor& output, const Tensor& target, const Tensor
       masked_error(found.slice(1, 5), target.slice(1, kLandmarks), target.select(1, kHasLandmarks));
   // A face whose box comes out wrong is worth no more than a false one.
   const Tensor worth = is_face * (4 * (overlaps(found_box.detach(), true_box) - 0.35)).clamp(0, 1);
-  const Tensor logit = found.select(1, 0);
-  const Tensor loss = cross_entropy(logit, worth).mean() + 4 * box + 3 * landmarks;
-  if (!taught.defined()) return {loss, landmarks};
-
-  // The teachers also know the faces that nobody labelled, and the landmarks that nobody placed.
-  const Tensor lesson = taught.mean(0);
-  const Tensor sure = lesson.select(1, 0).sigmoid();
-  const Tensor copying = cross_entropy(logit, sure).mean() +
-                         4 * masked_error(found_box, lesson.slice(1, 1, 5), sure) +
-                         3 * masked_error(found.slice(1, 5), lesson.slice(1, 5), sure);
-  return {loss.lerp(copying, 0.6), landmarks};
+  return {cross_entropy(found.select(1, 0), worth).mean() + 4 * box + 3 * landmarks, landmarks};
 }
 
-/// Each pair's first belief, which is of the clearer picture, for both of the pair.
-Tensor of_the_clear(const Tensor& beliefs) {
-  return beliefs.slice(0, 0, {}, 2).repeat_interleave(2, 0);
-}
-
-/// How far each belief is from the wanted one. The degraded one of a pair is also to resemble
-/// `clear`. The distance between the cumulative distributions makes a far miss cost more.
-Tensor age_losses(const Tensor& logits, const Tensor& wanted, const Tensor& clear) {
-  const Tensor truth = wanted.clone();
-  truth.slice(0, 1, {}, 2).lerp_(clear.slice(0, 1, {}, 2), 0.4);
-  const Tensor log_belief = logits.log_softmax(1);
-  return (0.15 * (log_belief.exp() - truth).cumsum(1).square() - truth * log_belief).sum(1);
-}
-
-Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& taught,
-                    const Tensor& source_shifts) {
+Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& source_shifts) {
   using namespace age_target;
-  const Tensor source = target.select(1, kSource).to(torch::kLong);
-  const Tensor shifts = torch::constant_pad_nd(source_shifts, {0, 0, 1, 1});
-  const Tensor logits = output.flatten(1) + shifts.index_select(0, source);
-  const Tensor belief = logits.detach().softmax(1);
-  const Tensor ages = torch::arange(logits.size(1), target.options()).unsqueeze(0);
+  const Tensor shifts =
+      torch::cat({torch::zeros_like(source_shifts.slice(0, 0, 1)), source_shifts});
+  const Tensor logits =
+      output.flatten(1) + shifts.index_select(0, target.select(1, kSource).to(torch::kLong));
+  const Tensor log_belief = logits.log_softmax(1);
+  const Tensor belief = log_belief.exp();
+  const Tensor ages = torch::arange(logits.size(1), torch::kFloat).unsqueeze(0);
   const Tensor youngest = target.slice(1, kYoungest, kYoungest + 1);
   const Tensor oldest = target.slice(1, kOldest, kOldest + 1);
   const auto summing_to_one = [](const Tensor& weights) { return weights / weights.sum(1, true); };
@@ -100,26 +77,27 @@ Judgement judge_age(const Tensor& output, const Tensor& target, const Tensor& ta
   const Tensor outside = torch::maximum(youngest - ages, ages - oldest).clamp_min(0);
   const Tensor flat = summing_to_one(
       (-0.5 * (outside / (0.5 + 0.04 * ages.clamp(youngest, oldest))).square()).exp());
-  const Tensor clear = of_the_clear(belief);
+  const Tensor clear = belief.detach().slice(0, 0, {}, 2).repeat_interleave(2, 0);
   const Tensor own = summing_to_one(flat * (clear + 1e-6));
-  const Tensor label = torch::where(oldest > youngest, (flat + own) / 2, flat);
-  const Tensor loss = (age_losses(logits, label, clear) * (source != int{kUnlabelled})).mean();
-  const Tensor median = (belief.cumsum(1) < 0.5).sum(1, true);
-  const Tensor error = (median - (youngest + oldest) / 2).abs().mean();
-  if (!taught.defined()) return {loss, error};
+  const Tensor truth = torch::where(oldest > youngest, (flat + own) / 2, flat);
+  // The degraded one of a pair also learns from what the network made of the clear one.
+  truth.slice(0, 1, {}, 2).lerp_(clear.slice(0, 1, {}, 2), 0.4);
 
-  const Tensor lesson = taught.softmax(2).mean(0);
-  return {loss.lerp(age_losses(output.flatten(1), lesson, of_the_clear(lesson)).mean(), 0.85),
-          error};
+  // The distance between the cumulative distributions makes a far miss cost more than a near one.
+  const Tensor cumulative = belief.cumsum(1);
+  const Tensor distance = (cumulative - truth.cumsum(1)).square().sum(1).mean();
+  const Tensor median = (cumulative < 0.5).sum(1, true);
+  return {-(truth * log_belief).sum(1).mean() + 0.15 * distance,
+          (median - (youngest + oldest) / 2).abs().mean()};
 }
 
 }  // namespace
 
-Judgement judge(Loss loss, const TorchNetwork& network, const Tensor& output, const Tensor& target,
-                const Tensor& taught) {
+Judgement judge(Loss loss, const TorchNetwork& network, const Tensor& output,
+                const Tensor& target) {
   if (loss == Loss::kFinder) return judge_finder(output, target);
-  if (loss == Loss::kRefiner) return judge_refiner(output, target, taught);
-  return judge_age(output, target, taught, network.source_shifts);
+  if (loss == Loss::kRefiner) return judge_refiner(output, target);
+  return judge_age(output, target, network.source_shifts);
 }
 
 }  // namespace agelens::trainer

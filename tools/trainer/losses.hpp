@@ -10,8 +10,7 @@ struct Judgement {
   torch::Tensor error;
 };
 
-/// `taught` holds each teacher's output for each sample, or is undefined. A finder has no teacher.
 Judgement judge(Loss loss, const TorchNetwork& network, const torch::Tensor& output,
-                const torch::Tensor& target, const torch::Tensor& taught);
+                const torch::Tensor& target);
 
 }  // namespace agelens::trainer

@@ -9,7 +9,7 @@ using torch::Tensor;
 
 /// The nearest matrix whose singular values are all about one, by Newton-Schulz steps.
 Tensor orthogonalised(const Tensor& matrix) {
-  Tensor x = (matrix / (matrix.norm() + 1e-7)).to(working_type(matrix.device()));
+  Tensor x = (matrix / (matrix.norm() + 1e-7)).to(working_type());
   for (int i = 0; i < 5; ++i) {
     const Tensor gram = x.mm(x.t());
     x = torch::addmm(x, torch::addmm(gram, gram, gram, -4.775, 2.0315), x, 3.4445);

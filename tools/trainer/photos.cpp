@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "detect/still_detector.hpp"
 
 namespace agelens::trainer {
 namespace {
@@ -42,19 +43,17 @@ std::vector<Photo> read_backgrounds(const Sources& sources) {
                       std::back_inserter(paths));
   }
   std::ranges::sort(paths);
+  const auto screen = sources.detector.empty() ? nullptr : make_still_detector(sources.detector);
   std::vector<Photo> photos;
   for (const fs::path& path : paths) {
     if (path.extension() != ".jpg") continue;
     const cv::Mat grey = read_grey(path, photos.size());
-    if (!grey.empty()) photos.push_back({path.filename(), grey, {}});
+    if (grey.empty() ||
+        (screen && !screen->detect(Luma::of(grey), {.threshold = 0.92F, .min_size = 64}).empty()))
+      continue;
+    photos.push_back({path.filename(), grey, {}});
   }
-  if (sources.detector.empty()) return photos;
-  const auto faces = detect_in(photos, sources, {.threshold = 0.92F, .min_size = 64});
-  std::vector<Photo> faceless;
-  for (size_t i = 0; i < photos.size(); ++i) {
-    if (faces[i].empty()) faceless.push_back(photos[i]);
-  }
-  return faceless;
+  return photos;
 }
 
 }  // namespace
@@ -88,18 +87,6 @@ std::vector<Photo> read_scenes(const Sources& sources) {
       read_photos(sources.shared / "labels/wider-val-train.txt", sources.sets / "wider-val"),
       std::back_inserter(scenes));
   return scenes;
-}
-
-std::vector<std::vector<Detection>> detect_in(const std::vector<Photo>& photos,
-                                              const Sources& sources,
-                                              const StillSettings& settings) {
-  std::vector<std::vector<Detection>> faces(photos.size());
-  in_shares(photos.size(), [&](const cv::Range& share) {
-    const auto detector = make_still_detector(sources.detector);
-    for (int i = share.start; i < share.end; ++i)
-      faces[i] = detector->detect(Luma::of(photos[i].grey), settings);
-  });
-  return faces;
 }
 
 DetectionData::DetectionData(const Sources& sources, int every_portrait)

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <random>
 #include <string>
 #include <vector>
 
-#include "detect/still_detector.hpp"
+#include "detect/detection.hpp"
 #include "image/crop.hpp"
 #include "learn/degrade.hpp"
 #include "task.hpp"
@@ -30,17 +31,6 @@ std::vector<Photo> read_photos(const std::filesystem::path& labels,
 
 /// The photos of WIDER FACE that may be trained on.
 std::vector<Photo> read_scenes(const Sources& sources);
-
-/// Deals the numbers below `count` to the threads, in shares that are worth starting a network for.
-template <class Work>
-void in_shares(size_t count, const Work& work) {
-  cv::parallel_for_({0, static_cast<int>(count)}, work, 4 * cv::getNumThreads());
-}
-
-/// The faces that the sources' detector finds in each photo.
-std::vector<std::vector<Detection>> detect_in(const std::vector<Photo>& photos,
-                                              const Sources& sources,
-                                              const StillSettings& settings);
 
 /// What the finder and the refiner learn from.
 struct DetectionData {

@@ -47,27 +47,6 @@ const std::vector<nn::Wiring> kVerifierWirings = {
     {.outputs = 160, .padding = 0, .source = 7},
     {.outputs = Refiner::kOutputs, .kernel = 1, .padding = 0, .source = 8}};
 
-/// A proposal of the finder, and what the refiner made of it.
-struct Glimpse {
-  Detection proposal;
-  Detection refined;
-};
-
-std::vector<std::vector<Glimpse>> glimpses_of(const std::vector<Photo>& photos,
-                                              const DetectorFiles& files) {
-  std::vector<std::vector<Glimpse>> glimpses(photos.size());
-  in_shares(photos.size(), [&](const cv::Range& share) {
-    Finder finder(files.finder);
-    Refiner refiner(files.refiner, kRefiner);
-    for (int i = share.start; i < share.end; ++i) {
-      const Luma luma = Luma::of(photos[i].grey);
-      for (const Detection& proposal : propose(finder, luma, 24, 0.15F))
-        glimpses[i].push_back({proposal, refiner.refine(luma, proposal.box)});
-    }
-  });
-  return glimpses;
-}
-
 /// A place, and the box with which an earlier stage pointed at it.
 struct Find {
   Place place;
@@ -84,12 +63,11 @@ class RefinerTask : public Task {
         faces_{faces_of(data_, Split::kTrain, 20), faces_of(data_, Split::kHeldOut, 20)} {
     if (sources.detector.empty()) return;
     const DetectorFiles files = DetectorFiles::locate(sources.detector);
-    const auto scenes = glimpses_of(data_.scenes, files);
-    for (size_t i = 0; i < scenes.size(); ++i)
-      mine(data_.scenes[i], scenes[i], DetectionData::split_of(i));
-    const auto backgrounds = glimpses_of(data_.backgrounds, files);
-    for (size_t i = 0; i < backgrounds.size(); ++i)
-      mine(data_.backgrounds[i], backgrounds[i], Split::kTrain);
+    Finder finder(files.finder);
+    Refiner refiner(files.refiner, kRefiner);
+    for (size_t i = 0; i < data_.scenes.size(); ++i)
+      mine(finder, refiner, data_.scenes[i], DetectionData::split_of(i));
+    for (const Photo& photo : data_.backgrounds) mine(finder, refiner, photo, Split::kTrain);
     fmt::print("{} faces, {} true finds, {} false finds\n", faces_[0].size(), true_finds_[0].size(),
                false_finds_[0].size());
   }
@@ -124,8 +102,10 @@ class RefinerTask : public Task {
 
  private:
   /// Keeps the earlier stages' finds, weighted by how wrong they were about them.
-  void mine(const Photo& photo, const std::vector<Glimpse>& glimpses, Split split) {
-    for (const auto& [proposal, refined] : glimpses) {
+  void mine(Finder& finder, Refiner& refiner, const Photo& photo, Split split) {
+    const Luma luma = Luma::of(photo.grey);
+    for (const Detection& proposal : propose(finder, luma, 24, 0.15F)) {
+      const Detection refined = refiner.refine(luma, proposal.box);
       const cv::Rect2f guess = verifies_ ? refined.box : proposal.box;
       if (is_clear(photo, guess) && is_clear(photo, refined.box)) {
         // What both networks are sure of is mostly a face that nobody labelled.

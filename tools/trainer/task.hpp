@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <opencv2/core.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,8 +24,9 @@ struct Sources {
   /// The detector that screens backgrounds, mines false finds and aligns APPA-REAL. Empty for
   /// the very first finder and refiner.
   std::string detector;
-  bool taught = false;  ///< Teachers give ages to the faces of WIDER FACE, which have none.
-  float spliced = 0;    ///< The share of an age network's samples that are parts of two people.
+  /// The age model that labels the faces of WIDER FACE. Without one they are left out.
+  std::optional<std::string> teacher;
+  float spliced = 0;  ///< The share of an age network's samples that are parts of two people.
 };
 
 enum class Loss : uint8_t { kFinder, kRefiner, kAge };
@@ -78,8 +80,7 @@ enum : uint8_t { kIsFace, kHasLandmarks, kBox, kLandmarks = kBox + 4, kSize = kL
 }  // namespace refiner_target
 namespace age_target {
 enum : uint8_t { kYoungest, kOldest, kSource, kSize };
-/// The first source's labels are real ages, and the model answers in its terms.
-enum Source : uint8_t { kAppa, kUtk, kFairFace, kUnlabelled };
+inline constexpr int kSources = 4;
 }  // namespace age_target
 
 }  // namespace agelens::trainer

@@ -9,14 +9,14 @@ namespace agelens::trainer {
 namespace {
 
 cv::Mat to_mat(const torch::Tensor& tensor, int rows, int type) {
-  const torch::Tensor dense = tensor.cpu().contiguous();
+  const torch::Tensor dense = tensor.contiguous();
   return cv::Mat(rows, static_cast<int>(dense.numel()) / rows, type, dense.data_ptr()).clone();
 }
 
-torch::Tensor to_tensor(const cv::Mat& mat, torch::Device device) {
+torch::Tensor to_tensor(const cv::Mat& mat) {
   cv::Mat floats;
   mat.convertTo(floats, CV_32F);
-  return torch::from_blob(floats.data, {floats.rows, floats.cols}).clone().to(device);
+  return torch::from_blob(floats.data, {floats.rows, floats.cols}).clone();
 }
 
 /// The second moments of what a layer's kernel sees, ordered as its weights are.
@@ -38,8 +38,7 @@ torch::Tensor moments_of(const torch::Tensor& inputs, const nn::Wiring& wiring) 
 /// Frantar et al., 2022). Plain rounding to seven bits shifts some layers by a tenth.
 torch::Tensor rounded(const torch::Tensor& weights, const torch::Tensor& moments) {
   const int64_t count = weights.size(1);
-  const torch::Tensor damped =
-      moments + torch::eye(count, moments.options()) * (0.01 * moments.diag().mean() + 1e-9);
+  const torch::Tensor damped = moments + torch::eye(count) * (0.01 * moments.diag().mean() + 1e-9);
   const torch::Tensor spread =
       torch::linalg_cholesky(torch::linalg_inv(damped)).t().to(torch::kFloat);
   torch::Tensor columns = weights.t().clone(torch::MemoryFormat::Contiguous);
@@ -53,23 +52,19 @@ torch::Tensor rounded(const torch::Tensor& weights, const torch::Tensor& moments
 }
 
 torch::Tensor centred(const torch::Tensor& packed) {
-  return packed.to(working_type(packed.device()))
-      .sub_(128)
-      .mul_(nn::kInputScale)
-      .permute({0, 3, 1, 2});
+  return packed.to(working_type()).sub_(128).mul_(nn::kInputScale).permute({0, 3, 1, 2});
 }
 
 }  // namespace
 
-torch::ScalarType working_type(torch::Device device) {
-  if (device.is_cuda()) return torch::kBFloat16;
+torch::ScalarType working_type() {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx512bf16")) return torch::kBFloat16;
 #endif
   return torch::kFloat;
 }
 
-TorchNetwork::TorchNetwork(Design design, torch::Device device) : design_(std::move(design)) {
+TorchNetwork::TorchNetwork(Design design) : design_(std::move(design)) {
   for (const nn::Wiring& wiring : design_.wirings) {
     const std::string index = std::to_string(convolutions_.size());
     const bool last = &wiring == &design_.wirings.back();
@@ -82,16 +77,15 @@ TorchNetwork::TorchNetwork(Design design, torch::Device device) : design_(std::m
         register_module("normalisation" + index, torch::nn::BatchNorm2d(wiring.outputs)));
   }
   source_shifts = register_parameter("source_shifts",
-                                     torch::zeros({age_target::kFairFace, NetworkModel::kAges}));
+                                     torch::zeros({age_target::kSources - 1, NetworkModel::kAges}));
   const torch::NoGradGuard no_gradients;
   convolutions_.back()->weight *= 0.1;
   convolutions_.back()->bias.zero_();
   if (design_.loss == Loss::kFinder) convolutions_.back()->bias[0] = -4;  // Faces are rare.
-  to(device);
 }
 
 std::vector<torch::Tensor> TorchNetwork::forward(const torch::Tensor& packed) {
-  const torch::ScalarType type = working_type(packed.device());
+  const torch::ScalarType type = working_type();
   const torch::Tensor input = centred(packed);
   std::vector<torch::Tensor> outputs;
   for (size_t i = 0; i < normalisations_.size(); ++i) {
@@ -125,12 +119,12 @@ void TorchNetwork::adopt(const nn::Network& network, const torch::Tensor& packed
   for (size_t i = 0; i < convolutions_.size(); ++i) {
     const auto& [wiring, steps, scales, biases, output_scale] = network.layers[i];
     const torch::Tensor weights =
-        (to_tensor(steps, packed.device()) * to_tensor(scales, packed.device()).t())
+        (to_tensor(steps) * to_tensor(scales).t())
             .view({wiring.outputs, wiring.kernel, wiring.kernel, network.inputs_of(wiring)})
             .permute({0, 3, 1, 2});
     if (i == normalisations_.size()) {
       convolutions_[i]->weight.copy_(weights);
-      convolutions_[i]->bias.copy_(to_tensor(biases, packed.device())[0]);
+      convolutions_[i]->bias.copy_(to_tensor(biases)[0]);
       break;
     }
     const torch::Tensor gain = weights.square().mean({1, 2, 3}).sqrt() / kSettledWeight + 1e-9;
@@ -143,7 +137,7 @@ void TorchNetwork::adopt(const nn::Network& network, const torch::Tensor& packed
     norm->running_mean.copy_(sums.mean({0, 2, 3}));
     norm->running_var.copy_(sums.var({0, 2, 3}));
     norm->weight.copy_(gain * (norm->running_var + norm->options.eps()).sqrt());
-    norm->bias.copy_(gain * norm->running_mean + to_tensor(biases, packed.device())[0]);
+    norm->bias.copy_(gain * norm->running_mean + to_tensor(biases)[0]);
   }
 }
 

@@ -8,13 +8,13 @@
 
 namespace agelens::trainer {
 
-/// bfloat16 where the device multiplies it, which trains faster; otherwise float.
-torch::ScalarType working_type(torch::Device device);
+/// bfloat16 where the CPU multiplies it, which trains faster; otherwise float.
+torch::ScalarType working_type();
 
 /// A design as a trainable network: every layer but the last has batch normalisation.
 class TorchNetwork : public torch::nn::Module {
  public:
-  TorchNetwork(Design design, torch::Device device);
+  explicit TorchNetwork(Design design);
 
   /// From packed pictures (batch, rows, columns, channels) to every layer's output.
   std::vector<torch::Tensor> forward(const torch::Tensor& packed);
