@@ -37,6 +37,23 @@ TEST(Calibration, WidensAnOverconfidentModel) {
   for (const float factor : fit_widening(readings, ages)) EXPECT_NEAR(factor, 2, 0.05);
 }
 
+TEST(Calibration, CountsOnTheRoundingOfPublishedBounds) {
+  cv::RNG random(1);
+  std::vector<AgeReading> readings;
+  std::vector<float> ages;
+  for (int i = 0; i < 4000; ++i) {
+    readings.push_back(around(random.uniform(10.0F, 20.0F), 2));
+    ages.push_back(std::round(readings.back().years() + random.uniform(-4.0F, 4.0F)));
+  }
+  const auto [below, above] = fit_widening(readings, ages);
+  int covered = 0;
+  for (size_t i = 0; i < ages.size(); ++i) {
+    const Age age = published(readings[i].widened(below, above), 0, 1, 0);
+    covered += age.low <= cvRound(ages[i]) && cvRound(ages[i]) <= age.high ? 1 : 0;
+  }
+  EXPECT_NEAR(covered, 3600, 20);
+}
+
 TEST(Smoother, SettlesAtAFloorAndResistsOutliers) {
   cv::RNG random(2);
   Smoother smoother;

@@ -58,13 +58,14 @@ cv::Range exactly(const std::string& label) {
   return {age, age};
 }
 
-/// The sets hold few of the young and the old, and taking a child for an adult is the costly
-/// mistake. This raises the odds of children by 2.7 times, and those of the old by 1.6.
+/// The sets hold few of the young and the old. Taking a child for an adult is the costly mistake,
+/// and blur hides the signs of age. This raises the odds of children by 2.7 times, and those of the
+/// old by 2.5.
 void favour_the_rare(ModelFile& file) {
   nn::Network network = nn::Network::from(file);
   for (int age = 0; age <= kLastAge; ++age) {
     const auto years = static_cast<float>(age);
-    network.layers.back().biases.at<float>(age) += ramp(years, 20, 11) + 0.5F * ramp(years, 35, 70);
+    network.layers.back().biases.at<float>(age) += ramp(years, 20, 11) + 0.9F * ramp(years, 25, 70);
   }
   network.store(file);
 }
