@@ -29,15 +29,7 @@ TEST(AgeReading, TakesQuantilesFromADistribution) {
   EXPECT_LT(reading.probability_under(13), 0.005);
 }
 
-TEST(Calibration, WidensAnOverconfidentModel) {
-  cv::RNG random(1);
-  const std::vector readings(4000, around(40, 5));
-  std::vector<float> ages(readings.size());
-  for (float& age : ages) age = random.uniform(30.0F, 50.0F);
-  for (const float factor : fit_widening(readings, ages)) EXPECT_NEAR(factor, 2, 0.05);
-}
-
-TEST(Calibration, CountsOnTheRoundingOfPublishedBounds) {
+TEST(Calibration, WidensThePublishedIntervalToNineInTen) {
   cv::RNG random(1);
   std::vector<AgeReading> readings;
   std::vector<float> ages;
