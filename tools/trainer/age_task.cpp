@@ -59,13 +59,14 @@ cv::Range exactly(const std::string& label) {
 }
 
 /// The sets hold few of the young and the old. Taking a child for an adult is the costly mistake,
-/// and blur hides the signs of age. This raises the odds of children by 2.7 times, and those of the
+/// and blur hides the signs of age. This raises the odds of children by 4.5 times, and those of the
 /// old by 2.5.
 void favour_the_rare(ModelFile& file) {
   nn::Network network = nn::Network::from(file);
   for (int age = 0; age <= kLastAge; ++age) {
     const auto years = static_cast<float>(age);
-    network.layers.back().biases.at<float>(age) += ramp(years, 20, 11) + 0.9F * ramp(years, 25, 70);
+    network.layers.back().biases.at<float>(age) +=
+        1.5F * ramp(years, 20, 11) + 0.9F * ramp(years, 25, 70);
   }
   network.store(file);
 }
