@@ -17,7 +17,7 @@ void run_container(std::string_view input) {
   unreadable_kind(input.substr(0, Headers::kHeadBytes));
   is_truncated(file);
   upright_direction(file);
-  mpeg_sound_tracks(Headers(input));
+  mpeg_sound_tracks(Headers(std::span(input)));
   for (const BytePatch& patch : mp4_patches(file)) {
     require(patch.bytes.size() == 4 || patch.bytes.size() == 8, "a patch is one duration");
   }
